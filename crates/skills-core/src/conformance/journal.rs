@@ -1,0 +1,106 @@
+//! The contract of a [`Journal`].
+
+use jiff::{Timestamp, civil::date};
+
+use crate::{
+    Digest, Journal, Scope, SessionKey, SkillKey, SkillName, StoreError,
+    journal::{Event, SessionLog, Usage},
+};
+
+/// Checks a journal that is still empty.
+///
+/// # Panics
+///
+/// At the first answer that breaks the contract.
+pub async fn journal(journal: &dyn Journal) -> Result<(), StoreError> {
+    sessions_keep_order_and_refuse_stale_appends(journal).await?;
+    uses_are_counted_by_scope_and_owner(journal).await?;
+    folding_drops_events_and_keeps_totals(journal).await
+}
+
+async fn sessions_keep_order_and_refuse_stale_appends(
+    journal: &dyn Journal,
+) -> Result<(), StoreError> {
+    let chat = session("order");
+    assert_eq!(journal.session(&chat).await?, SessionLog::default());
+    assert_eq!(journal.last_activity(&[Scope::named("order")]).await?, None);
+    assert!(!journal.append(&chat, Some(1), &[Event::Turn], day(301)).await?);
+
+    let events = [Event::Turn, loaded(&skill("order")), Event::Compacted];
+    assert!(journal.append(&chat, Some(0), &events[..2], day(302)).await?);
+    assert!(!journal.append(&chat, Some(0), &events[..2], day(303)).await?);
+    assert!(journal.append(&chat, None, &events[2..], day(301)).await?);
+
+    assert_eq!(journal.session(&chat).await?, SessionLog { revision: 3, events: events.into() });
+    assert_eq!(journal.session(&session("elsewhere")).await?, SessionLog::default());
+    assert_eq!(journal.last_activity(&[Scope::named("order")]).await?, Some(day(302)));
+    assert_eq!(journal.usage(&[chat.scope]).await?[&skill("order")].uses, 1);
+    Ok(())
+}
+
+async fn uses_are_counted_by_scope_and_owner(journal: &dyn Journal) -> Result<(), StoreError> {
+    let (ours, theirs) = (skill("ours"), skill("theirs"));
+    let own = SkillKey { owner: Some("coder".into()), ..ours.clone() };
+    let digest = Digest::of("");
+    journal.sight(&[ours.clone(), own.clone()], day(310)).await?;
+    journal.sight(std::slice::from_ref(&own), day(311)).await?;
+    let events = [
+        Event::Injected { skill: ours.clone(), digest },
+        Event::Pointed { skill: own.clone(), digest },
+        loaded(&theirs),
+    ];
+    journal.append(&session("ours"), None, &events, day(313)).await?;
+    journal.append(&session("ours"), None, &[loaded(&ours)], day(312)).await?;
+
+    let usage = journal.usage(&[Scope::named("ours")]).await?;
+    assert_eq!(usage.len(), 2);
+    let first_seen = Some(day(310));
+    assert_eq!(usage[&ours], Usage { first_seen, uses: 2, last_used: Some(day(313)) });
+    assert_eq!(usage[&own], Usage { first_seen, uses: 0, last_used: None });
+    assert!(journal.usage(&[]).await?.is_empty());
+
+    let days = journal.uses_by_day(&[ours.scope, theirs.scope]).await?;
+    assert_eq!(days, [(date(1970, 11, 9), 1), (date(1970, 11, 10), 2)].into());
+    Ok(())
+}
+
+async fn folding_drops_events_and_keeps_totals(journal: &dyn Journal) -> Result<(), StoreError> {
+    let (idle, busy) = (session("idle"), session("busy"));
+    journal.append(&idle, None, &[loaded(&skill("idle"))], day(1)).await?;
+    journal.append(&busy, None, &[Event::Compacted], day(1)).await?;
+    journal.append(&busy, None, &[Event::Turn], day(100)).await?;
+    let old = journal.keep_snapshot("old", day(1)).await?;
+    let shared = journal.keep_snapshot("kept \0 again", day(1)).await?;
+    assert_eq!(journal.keep_snapshot("kept \0 again", day(100)).await?, shared);
+    assert_eq!(old, Digest::of("old"));
+
+    journal.fold(day(10)).await?;
+
+    assert_eq!(journal.session(&idle).await?, SessionLog::default());
+    assert_eq!(
+        journal.session(&busy).await?,
+        SessionLog { revision: 2, events: vec![Event::Turn] }
+    );
+    assert_eq!(journal.snapshot(old).await?, None);
+    assert_eq!(journal.snapshot(shared).await?.as_deref(), Some("kept \0 again"));
+    let scopes = [idle.scope];
+    assert_eq!(journal.usage(&scopes).await?[&skill("idle")].uses, 1);
+    assert_eq!(journal.uses_by_day(&scopes).await?.len(), 1);
+    Ok(())
+}
+
+fn day(number: i64) -> Timestamp {
+    Timestamp::constant(number * 86_400, 250_000_000)
+}
+
+fn session(scope: &str) -> SessionKey {
+    SessionKey { scope: Scope::named(scope), id: "it's a chat".into() }
+}
+
+fn skill(scope: &str) -> SkillKey {
+    SkillKey::new(Scope::named(scope), SkillName::new("deploy").expect("a valid name"))
+}
+
+fn loaded(skill: &SkillKey) -> Event {
+    Event::Loaded { skill: skill.clone(), digest: Digest::of("text") }
+}

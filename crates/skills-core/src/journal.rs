@@ -1,0 +1,131 @@
+//! The append-only record of sessions, and the usage that follows from it.
+
+mod log;
+mod memory;
+
+use std::collections::{BTreeMap, HashMap};
+
+use jiff::{Timestamp, civil::Date};
+use serde::{Deserialize, Serialize};
+
+pub use self::{log::SessionLog, memory::MemoryJournal};
+use crate::{Digest, Scope, SessionKey, SkillKey, StoreError, async_trait};
+
+/// Something that happened in a session. Its JSON form is a stored format.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Event {
+    /// The session was given its prompt, which stays the same from then on.
+    Prompted {
+        /// The [snapshot](Journal::keep_snapshot) of the prompt.
+        prompt: Digest,
+        /// The snapshot of the list of skills that the prompt was made from.
+        roster: Digest,
+    },
+    /// The session was told how the library has changed.
+    Announced {
+        /// The snapshot of the list of skills that it now knows of.
+        roster: Digest,
+    },
+    /// A message arrived.
+    Turn,
+    /// Recall put a skill's body in the conversation. This counts as use.
+    Injected {
+        /// The skill.
+        skill: SkillKey,
+        /// Its version.
+        digest: Digest,
+    },
+    /// Recall pointed to a skill without its body. This is no use.
+    Pointed {
+        /// The skill.
+        skill: SkillKey,
+        /// Its version.
+        digest: Digest,
+    },
+    /// The model or a person loaded a skill. This counts as use.
+    Loaded {
+        /// The skill.
+        skill: SkillKey,
+        /// Its version.
+        digest: Digest,
+    },
+    /// The host shortened the conversation, so what was injected is gone.
+    Compacted,
+    /// An event of a later release.
+    #[serde(other)]
+    Unknown,
+}
+
+impl Event {
+    /// The skill that this event counts as a use of.
+    pub fn used_skill(&self) -> Option<&SkillKey> {
+        match self {
+            Self::Injected { skill, .. } | Self::Loaded { skill, .. } => Some(skill),
+            _ => None,
+        }
+    }
+
+    /// The skill, and its version, that this event made known to the conversation.
+    pub fn given_skill(&self) -> Option<(&SkillKey, Digest)> {
+        match self {
+            Self::Injected { skill, digest }
+            | Self::Pointed { skill, digest }
+            | Self::Loaded { skill, digest } => Some((skill, *digest)),
+            _ => None,
+        }
+    }
+}
+
+/// One skill's totals.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Usage {
+    /// When it was first sighted or used.
+    pub first_seen: Option<Timestamp>,
+    /// How often it was loaded or injected.
+    pub uses: u64,
+    /// When that last happened.
+    pub last_used: Option<Timestamp>,
+}
+
+/// Storage for sessions and usage. Times are kept to the millisecond.
+#[async_trait]
+pub trait Journal: Send + Sync {
+    /// Appends `events` and adds the uses among them to the totals, all or nothing.
+    ///
+    /// With `if_revision`, nothing happens and the answer is `false` unless the session is still
+    /// at that [revision](SessionLog::revision). So two racing turns never give the same skill.
+    async fn append(
+        &self,
+        session: &SessionKey,
+        if_revision: Option<u64>,
+        events: &[Event],
+        at: Timestamp,
+    ) -> Result<bool, StoreError>;
+
+    /// A session's events. An unknown session has none, and is at revision 0.
+    async fn session(&self, session: &SessionKey) -> Result<SessionLog, StoreError>;
+
+    /// Notes that these skills exist. Each keeps the earliest time that it was seen at.
+    async fn sight(&self, skills: &[SkillKey], at: Timestamp) -> Result<(), StoreError>;
+
+    /// The totals of every skill that was sighted or used in these scopes.
+    async fn usage(&self, scopes: &[Scope]) -> Result<HashMap<SkillKey, Usage>, StoreError>;
+
+    /// The uses of these scopes' skills on each UTC day that had any.
+    async fn uses_by_day(&self, scopes: &[Scope]) -> Result<BTreeMap<Date, u64>, StoreError>;
+
+    /// The time of the latest event of any session in these scopes.
+    async fn last_activity(&self, scopes: &[Scope]) -> Result<Option<Timestamp>, StoreError>;
+
+    /// Keeps a text that many sessions share, once, under [`Digest::of`] it.
+    async fn keep_snapshot(&self, text: &str, at: Timestamp) -> Result<Digest, StoreError>;
+
+    /// A text that was kept and has not been folded away.
+    async fn snapshot(&self, digest: Digest) -> Result<Option<String>, StoreError>;
+
+    /// Drops the events from before `cutoff`, the sessions idle since then, and the snapshots
+    /// last kept before it. The totals, by skill and by day, stay.
+    async fn fold(&self, cutoff: Timestamp) -> Result<(), StoreError>;
+}

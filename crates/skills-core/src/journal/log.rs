@@ -1,0 +1,65 @@
+//! What a session's events say about its conversation.
+
+use super::Event;
+use crate::{Digest, Given, SkillKey};
+
+/// The events of one session, oldest first.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct SessionLog {
+    /// How many events were ever appended, folded ones included.
+    pub revision: u64,
+    /// The events that are still kept.
+    pub events: Vec<Event>,
+}
+
+impl SessionLog {
+    /// The skills that the conversation will still hold when its next message arrives: those
+    /// given since the last compaction and, for a sliding `window`, in its last so many turns.
+    pub fn given(&self, window: Option<usize>) -> Given {
+        let events = self.since_compaction();
+        let mut turns = events.iter().enumerate().rev().filter(|(_, event)| **event == Event::Turn);
+        let start = window.and_then(|turns_kept| turns.nth(turns_kept.saturating_sub(1)));
+        let mut given = Given::default();
+        let held = &events[start.map_or(0, |(position, _)| position)..];
+        for (skill, digest) in held.iter().filter_map(Event::given_skill) {
+            given.insert(skill.name.clone(), digest);
+        }
+        given
+    }
+
+    /// The skills that were injected or loaded since the last compaction, latest first.
+    pub fn in_play(&self) -> Vec<&SkillKey> {
+        let mut skills = Vec::new();
+        for skill in self.since_compaction().iter().rev().filter_map(Event::used_skill) {
+            if !skills.contains(&skill) {
+                skills.push(skill);
+            }
+        }
+        skills
+    }
+
+    /// The snapshot of the session's prompt, if it was given one.
+    pub fn prompt(&self) -> Option<Digest> {
+        self.prompted().map(|(prompt, _)| prompt)
+    }
+
+    /// The snapshot of the list of skills that the conversation knows of, if it has a prompt.
+    pub fn roster(&self) -> Option<Digest> {
+        let announced = self.since_compaction().iter().rev().find_map(|event| match event {
+            Event::Announced { roster } | Event::Prompted { roster, .. } => Some(*roster),
+            _ => None,
+        });
+        announced.or(self.prompted().map(|(_, roster)| roster))
+    }
+
+    fn prompted(&self) -> Option<(Digest, Digest)> {
+        self.events.iter().rev().find_map(|event| match event {
+            Event::Prompted { prompt, roster } => Some((*prompt, *roster)),
+            _ => None,
+        })
+    }
+
+    fn since_compaction(&self) -> &[Event] {
+        self.events.rsplit(|event| *event == Event::Compacted).next().unwrap_or_default()
+    }
+}

@@ -1,0 +1,134 @@
+//! A journal that lasts as long as the process.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::{Mutex, MutexGuard, PoisonError},
+};
+
+use jiff::{Timestamp, civil::Date, tz::TimeZone};
+
+use super::{Event, Journal, SessionLog, Usage};
+use crate::{Digest, Scope, SessionKey, SkillKey, StoreError, async_trait};
+
+/// A [`Journal`] in memory.
+#[derive(Debug, Default)]
+pub struct MemoryJournal(Mutex<Tables>);
+
+#[derive(Debug, Default)]
+struct Tables {
+    sessions: HashMap<SessionKey, Session>,
+    usage: HashMap<SkillKey, Usage>,
+    days: HashMap<(Scope, Date), u64>,
+    snapshots: HashMap<Digest, (String, Timestamp)>,
+}
+
+#[derive(Debug, Default)]
+struct Session {
+    revision: u64,
+    events: Vec<(Event, Timestamp)>,
+}
+
+impl MemoryJournal {
+    fn tables(&self) -> MutexGuard<'_, Tables> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Tables {
+    fn sight(&mut self, skill: &SkillKey, at: Timestamp) -> &mut Usage {
+        let usage = self.usage.entry(skill.clone()).or_default();
+        usage.first_seen = Some(usage.first_seen.map_or(at, |first| first.min(at)));
+        usage
+    }
+
+    fn count_use(&mut self, skill: &SkillKey, at: Timestamp) {
+        let usage = self.sight(skill, at);
+        usage.uses += 1;
+        usage.last_used = usage.last_used.max(Some(at));
+        let day = TimeZone::UTC.to_datetime(at).date();
+        *self.days.entry((skill.scope.clone(), day)).or_default() += 1;
+    }
+}
+
+#[async_trait]
+impl Journal for MemoryJournal {
+    async fn append(
+        &self,
+        session: &SessionKey,
+        if_revision: Option<u64>,
+        events: &[Event],
+        at: Timestamp,
+    ) -> Result<bool, StoreError> {
+        let mut tables = self.tables();
+        let session = tables.sessions.entry(session.clone()).or_default();
+        if if_revision.is_some_and(|revision| revision != session.revision) {
+            return Ok(false);
+        }
+        session.revision += events.len() as u64;
+        session.events.extend(events.iter().map(|event| (event.clone(), at)));
+        for skill in events.iter().filter_map(Event::used_skill) {
+            tables.count_use(skill, at);
+        }
+        Ok(true)
+    }
+
+    async fn session(&self, session: &SessionKey) -> Result<SessionLog, StoreError> {
+        let log = |session: &Session| SessionLog {
+            revision: session.revision,
+            events: session.events.iter().map(|(event, _)| event.clone()).collect(),
+        };
+        Ok(self.tables().sessions.get(session).map(log).unwrap_or_default())
+    }
+
+    async fn sight(&self, skills: &[SkillKey], at: Timestamp) -> Result<(), StoreError> {
+        let mut tables = self.tables();
+        for skill in skills {
+            tables.sight(skill, at);
+        }
+        Ok(())
+    }
+
+    async fn usage(&self, scopes: &[Scope]) -> Result<HashMap<SkillKey, Usage>, StoreError> {
+        let tables = self.tables();
+        let in_scope = tables.usage.iter().filter(|(skill, _)| scopes.contains(&skill.scope));
+        Ok(in_scope.map(|(skill, usage)| (skill.clone(), *usage)).collect())
+    }
+
+    async fn uses_by_day(&self, scopes: &[Scope]) -> Result<BTreeMap<Date, u64>, StoreError> {
+        let mut days = BTreeMap::new();
+        for ((scope, day), uses) in &self.tables().days {
+            if scopes.contains(scope) {
+                *days.entry(*day).or_default() += uses;
+            }
+        }
+        Ok(days)
+    }
+
+    async fn last_activity(&self, scopes: &[Scope]) -> Result<Option<Timestamp>, StoreError> {
+        let tables = self.tables();
+        let in_scope = tables.sessions.iter().filter(|(key, _)| scopes.contains(&key.scope));
+        Ok(in_scope.flat_map(|(_, session)| &session.events).map(|(_, at)| *at).max())
+    }
+
+    async fn keep_snapshot(&self, text: &str, at: Timestamp) -> Result<Digest, StoreError> {
+        let digest = Digest::of(text);
+        let mut tables = self.tables();
+        let (_, kept) = tables.snapshots.entry(digest).or_insert_with(|| (text.to_owned(), at));
+        *kept = at.max(*kept);
+        Ok(digest)
+    }
+
+    async fn snapshot(&self, digest: Digest) -> Result<Option<String>, StoreError> {
+        Ok(self.tables().snapshots.get(&digest).map(|(text, _)| text.clone()))
+    }
+
+    async fn fold(&self, cutoff: Timestamp) -> Result<(), StoreError> {
+        let mut tables = self.tables();
+        tables.snapshots.retain(|_, (_, kept)| *kept >= cutoff);
+        tables.sessions.retain(|_, session| {
+            session.events.retain(|(_, at)| *at >= cutoff);
+            !session.events.is_empty()
+        });
+        Ok(())
+    }
+}

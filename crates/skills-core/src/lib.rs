@@ -1,0 +1,63 @@
+//! The contract that every Skillbook crate shares: what a skill is, how `SKILL.md` is read and
+//! written, and the few traits through which plug-ins meet.
+//!
+//! Knows nothing of disks, networks or an async runtime.
+//!
+//! ```
+//! use skills_core::{Catalog, Skill};
+//!
+//! let text = "---\ndescription: Use when shipping a release\n---\nShip from a tag.\n";
+//! let catalog: Catalog = [Skill::from_text("deploy", text)?].into_iter().collect();
+//! assert_eq!(catalog["deploy"].body(), "Ship from a tag.");
+//! # Ok::<(), skills_core::Problem>(())
+//! ```
+
+mod catalog;
+mod change;
+#[cfg(feature = "conformance")]
+pub mod conformance;
+mod digest;
+mod files;
+pub mod format;
+pub mod journal;
+pub mod layout;
+pub mod model;
+mod name;
+mod package;
+mod problem;
+mod rank;
+mod requirements;
+mod scope;
+pub mod secrets;
+mod skill;
+mod source;
+mod speaker;
+mod store;
+pub mod text;
+pub mod tool;
+
+pub use catalog::{Authorship, Catalog, Entry, Hidden, HiddenBy, Layer, Lookup, Notes};
+pub use change::{Change, Edit, Origin};
+pub use digest::Digest;
+pub use files::{Files, ResourceError, ResourcePath};
+pub use journal::Journal;
+pub use model::{Embedder, Model};
+pub use name::{NameError, SkillName};
+pub use package::Package;
+pub use problem::{Problem, Severity};
+pub use rank::{Cause, Given, Hit, Ranker, Recalled};
+pub use requirements::{Availability, Host, Missing, Requirements};
+pub use scope::{Scope, SessionKey, SkillKey};
+pub use skill::{ANTI_PATTERNS, Meta, Skill};
+pub use source::{Registration, Scan, SkillSource};
+pub use speaker::{Role, Speaker};
+pub use store::{BoxError, StoreError};
+pub use tool::Tool;
+
+/// Re-exported so that an implementor of these traits needs no dependency of its own for it.
+pub use async_trait::async_trait;
+
+#[doc(hidden)]
+pub mod __private {
+    pub use {include_dir, inventory};
+}

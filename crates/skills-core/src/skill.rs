@@ -1,0 +1,194 @@
+//! One skill: its name, what its frontmatter says, and its text.
+
+use std::{
+    borrow::Cow,
+    io,
+    path::{Path, PathBuf},
+    sync::{Arc, OnceLock},
+};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Digest, Files, Problem, Requirements, ResourceError, ResourcePath, SkillName,
+    format::{self, Text},
+};
+
+/// The category of skills that say what not to do. They are injected as constraints.
+pub const ANTI_PATTERNS: &str = "anti-patterns";
+
+/// What a skill's frontmatter means, whichever vendor's spelling it used.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Meta {
+    /// When to use the skill; failing that, its first line of prose.
+    pub description: String,
+    /// The description was taken from the body, since the frontmatter has none.
+    pub description_inferred: bool,
+    /// Other names that load it: a differing frontmatter `name`, and `metadata.aliases`.
+    pub aliases: Vec<String>,
+    /// Names of related skills.
+    pub see_also: Vec<String>,
+    /// The author's other hints for recall: `when_to_use`, `triggers`, `tags` and `keywords`.
+    pub triggers: Vec<String>,
+    /// What it needs of the machine.
+    pub requires: Requirements,
+    /// The body belongs in every prompt.
+    pub always: bool,
+    /// Only a person may call it (`disable-model-invocation`).
+    pub user_only: bool,
+}
+
+/// A Markdown procedure for an agent.
+#[derive(Clone, Debug)]
+pub struct Skill {
+    name: SkillName,
+    category: Option<Box<str>>,
+    path: Option<PathBuf>,
+    meta: Meta,
+    digest: Digest,
+    text: OnceLock<Text>,
+    files: Option<Arc<dyn Files>>,
+}
+
+impl Skill {
+    /// Reads the bytes of a `SKILL.md`, and tells what had to be repaired on the way.
+    ///
+    /// The problems have a line but no path, which only the caller knows.
+    pub fn parse(name: SkillName, bytes: &[u8]) -> Result<(Self, Vec<Problem>), Problem> {
+        let format::Document { text, mut meta, problems } = format::read(bytes)?;
+        meta.aliases.retain(|alias| name != alias.as_str());
+        let digest = Digest::of(bytes);
+        let skill =
+            Self { name, category: None, path: None, meta, digest, text: text.into(), files: None };
+        Ok((skill, problems))
+    }
+
+    /// Like [`parse`](Self::parse), for text whose repairs are of no interest.
+    pub fn from_text(name: &str, text: &str) -> Result<Self, Problem> {
+        Self::parse(SkillName::new(name)?, text.as_bytes()).map(|(skill, _)| skill)
+    }
+
+    /// A skill known from an earlier [`parse`](Self::parse), whose text stays in `files` until
+    /// it is asked for. A large library costs little memory this way.
+    pub fn deferred(name: SkillName, meta: Meta, digest: Digest, files: Arc<dyn Files>) -> Self {
+        let text = OnceLock::new();
+        Self { name, category: None, path: None, meta, digest, text, files: Some(files) }
+    }
+
+    /// Sets the `/`-separated folders above the skill. An empty text means none.
+    pub fn with_category(self, category: &str) -> Self {
+        Self { category: (!category.is_empty()).then(|| category.into()), ..self }
+    }
+
+    /// Sets the path of its Markdown file on this machine.
+    pub fn with_path(self, path: impl Into<PathBuf>) -> Self {
+        Self { path: Some(path.into()), ..self }
+    }
+
+    /// Sets where its bundled resources are.
+    pub fn with_files(self, files: Arc<dyn Files>) -> Self {
+        Self { files: Some(files), ..self }
+    }
+
+    /// The name of its folder.
+    pub fn name(&self) -> &SkillName {
+        &self.name
+    }
+
+    /// The `/`-separated folders above it.
+    pub fn category(&self) -> Option<&str> {
+        self.category.as_deref()
+    }
+
+    /// `category/name`, or the name alone.
+    pub fn qualified_name(&self) -> Cow<'_, str> {
+        match self.category() {
+            Some(category) => format!("{category}/{}", self.name).into(),
+            None => self.name.as_str().into(),
+        }
+    }
+
+    /// The path of its Markdown file, if it has one on this machine.
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    /// What its frontmatter says.
+    pub fn meta(&self) -> &Meta {
+        &self.meta
+    }
+
+    /// When to use it.
+    pub fn description(&self) -> &str {
+        &self.meta.description
+    }
+
+    /// The fingerprint of the file's bytes.
+    pub fn digest(&self) -> Digest {
+        self.digest
+    }
+
+    /// Whether it lies in the category [`ANTI_PATTERNS`].
+    pub fn is_anti_pattern(&self) -> bool {
+        self.category().is_some_and(|category| category.split('/').next() == Some(ANTI_PATTERNS))
+    }
+
+    /// The text below the frontmatter, with `\n` line ends and no blank lines around it.
+    ///
+    /// The first call on a [deferred](Self::deferred) skill reads its file. If the file has
+    /// changed since the scan this is the newer body, and if it is gone the body is empty.
+    pub fn body(&self) -> &str {
+        self.loaded().body()
+    }
+
+    /// The whole file as text, with `\n` line ends. Read when needed, like [`body`](Self::body).
+    pub fn text(&self) -> &str {
+        self.loaded().whole()
+    }
+
+    /// The body that [`digest`](Self::digest) stands for, without keeping it in memory: for a
+    /// pass over a whole library. `None` if a deferred skill's file has changed since the scan.
+    pub fn exact_body(&self) -> Option<Cow<'_, str>> {
+        if let Some(text) = self.text.get() {
+            return (!text.is_stale).then(|| text.body().into());
+        }
+        let text = self.fetch();
+        (!text.is_stale).then(|| text.into_body().into())
+    }
+
+    /// The file's bytes as they are stored now, or its text where nothing else was kept.
+    pub fn source(&self) -> io::Result<Vec<u8>> {
+        self.files.as_ref().map_or_else(|| Ok(self.text().into()), |files| files.source(self))
+    }
+
+    /// The paths of its bundled files.
+    pub fn resources(&self) -> Vec<String> {
+        self.files.as_ref().map(|files| files.resources(self)).unwrap_or_default()
+    }
+
+    /// One bundled file. The path cannot leave the skill's folder.
+    pub fn resource(&self, path: &str) -> Result<Vec<u8>, ResourceError> {
+        let inside = ResourcePath::new(path)?;
+        let files = self.files.as_ref().ok_or_else(|| ResourceError::NotFound(path.to_owned()))?;
+        files.resource(self, &inside)
+    }
+
+    fn loaded(&self) -> &Text {
+        self.text.get_or_init(|| self.fetch())
+    }
+
+    fn fetch(&self) -> Text {
+        let bytes = self.files.as_ref().and_then(|files| files.source(self).ok());
+        let bytes = bytes.unwrap_or_default();
+        let mut text = format::read(&bytes).map(|document| document.text).unwrap_or_default();
+        text.is_stale = Digest::of(&bytes) != self.digest;
+        text
+    }
+}
+
+impl From<crate::NameError> for Problem {
+    fn from(error: crate::NameError) -> Self {
+        Self::error("invalid-name", error.to_string(), "rename it")
+    }
+}
