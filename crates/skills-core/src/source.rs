@@ -93,10 +93,14 @@ impl Registration {
 #[macro_export]
 macro_rules! register_source {
     ($source:expr) => {
-        $crate::__private::inventory::submit! {
-            $crate::Registration::new(::std::env!("CARGO_PKG_NAME"), || {
-                ::std::sync::Arc::new($source)
-            })
-        }
+        // `inventory` names systems that this compiler may not know.
+        #[allow(unexpected_cfgs)]
+        const _: () = {
+            $crate::__private::inventory::submit! {
+                $crate::Registration::new(::std::env!("CARGO_PKG_NAME"), || {
+                    ::std::sync::Arc::new($source)
+                })
+            }
+        };
     };
 }

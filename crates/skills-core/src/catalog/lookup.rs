@@ -37,7 +37,8 @@ impl Catalog {
             return Lookup::Found(entry);
         }
         let wanted = fold(name);
-        if wanted.is_empty() || name.len() > MAX_NAME_BYTES {
+        let climbs = name.split(['/', '\\']).any(|step| step == "..");
+        if wanted.is_empty() || climbs || name.len() > MAX_NAME_BYTES {
             return Lookup::Unknown;
         }
         let is_named = |entry: &&Entry| fold(entry.name()) == wanted;

@@ -181,7 +181,7 @@ impl Mended {
     /// A description can be valid YAML and still not be the text that was written.
     fn check_description(&mut self, field: &Field, parsed: &Node) {
         let written = self.written(field);
-        let is_plain = !written.starts_with(['"', '\'', '|', '>']);
+        let is_plain = !written.starts_with(['"', '\'']) && !field.value.starts_with(['|', '>']);
         let is_annotated = field.value.starts_with("# ") && !field.below().is_empty();
         let has_hash =
             written.starts_with('#') || written.contains(" #") || written.contains("\t#");
