@@ -1,0 +1,1 @@
+//! Hosted and local language models, and local sentence embeddings, for Skillbook

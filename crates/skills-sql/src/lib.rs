@@ -1,0 +1,1 @@
+//! Skillbook's storage traits on SQLite and PostgreSQL

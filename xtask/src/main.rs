@@ -1,0 +1,3 @@
+//! Verifies, benchmarks and packages the workspace.
+
+fn main() {}
