@@ -1,0 +1,99 @@
+//! A message, and how skills are to be chosen for it.
+
+use serde::Serialize;
+use skills_core::{Entry, Given};
+
+/// Two or three skills help an agent more than a longer list does.
+const DEFAULT_LIMIT: usize = 3;
+
+/// A message to find skills for.
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Query<'a> {
+    pub(crate) text: &'a str,
+    pub(crate) limit: usize,
+    pub(crate) loads_mentions: bool,
+    pub(crate) similarity: Option<Similarity<'a>>,
+    given: Option<&'a Given>,
+    includes_always_on: bool,
+}
+
+/// How good a score must be for its skill to be recalled.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Bar {
+    /// Nothing is recalled unless the best score reaches this.
+    pub floor: f32,
+    /// Another skill must reach this share of the best score.
+    pub ratio: f32,
+}
+
+/// A second opinion on a message, such as the cosines of embeddings. A skill's score becomes
+/// `ln(1 + lexical score) + similarity`.
+#[derive(Clone, Copy, Debug)]
+pub struct Similarity<'a> {
+    /// One for each of the catalog's entries, in order. A missing one counts as zero.
+    pub scores: &'a [f32],
+    /// The bar for the fused scores.
+    pub bar: Bar,
+}
+
+impl Bar {
+    /// The bar for lexical scores.
+    pub const LEXICAL: Self = Self { floor: 0.7, ratio: 0.6 };
+}
+
+impl<'a> Query<'a> {
+    /// Asks for at most three skills, for a conversation that holds only the always-on ones.
+    pub fn new(text: &'a str) -> Self {
+        Self {
+            text,
+            limit: DEFAULT_LIMIT,
+            loads_mentions: true,
+            similarity: None,
+            given: None,
+            includes_always_on: false,
+        }
+    }
+
+    /// Asks for at most this many skills. Mentioned ones count, but none of them is cut.
+    pub fn limit(self, limit: usize) -> Self {
+        Self { limit, ..self }
+    }
+
+    /// Drops the skills that the conversation holds. No weaker one takes their place.
+    pub fn given(self, given: &'a Given) -> Self {
+        Self { given: Some(given), ..self }
+    }
+
+    /// Leaves mentioned skills out, for a host that loads them itself.
+    /// [`Index::mentions`](crate::Index::mentions) still tells which they are.
+    pub fn without_mentions(self) -> Self {
+        Self { loads_mentions: false, ..self }
+    }
+
+    /// Recalls always-on skills too, for a caller whose prompt does not hold them.
+    pub fn with_always_on(self) -> Self {
+        Self { includes_always_on: true, ..self }
+    }
+
+    /// Fuses the lexical scores with others.
+    pub fn similarity(self, similarity: Similarity<'a>) -> Self {
+        Self { similarity: Some(similarity), ..self }
+    }
+
+    pub(crate) fn bar(&self) -> Bar {
+        self.similarity.map_or(Bar::LEXICAL, |similarity| similarity.bar)
+    }
+
+    pub(crate) fn was_given(&self, entry: &Entry) -> bool {
+        self.given.is_some_and(|given| given.contains(entry))
+    }
+
+    pub(crate) fn is_in_prompt(&self, entry: &Entry) -> bool {
+        entry.meta().always && entry.is_offered() && !self.includes_always_on
+    }
+
+    pub(crate) fn holds(&self, entry: &Entry) -> bool {
+        self.was_given(entry) || self.is_in_prompt(entry)
+    }
+}
