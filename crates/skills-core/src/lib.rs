@@ -24,6 +24,7 @@ pub mod layout;
 pub mod model;
 mod name;
 mod package;
+mod placeholders;
 mod problem;
 mod rank;
 mod requirements;

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Digest, Files, Problem, Requirements, ResourceError, ResourcePath, SkillName,
     format::{self, Text},
+    placeholders,
 };
 
 /// The category of skills that say what not to do. They are injected as constraints.
@@ -140,6 +141,20 @@ impl Skill {
     /// changed since the scan this is the newer body, and if it is gone the body is empty.
     pub fn body(&self) -> &str {
         self.loaded().body()
+    }
+
+    /// The folder that holds its Markdown file, if it has one on this machine.
+    pub fn folder(&self) -> Option<&Path> {
+        self.path()?.parent()
+    }
+
+    /// The body as a model should get it: `{baseDir}` and `${CLAUDE_SKILL_DIR}` become the
+    /// skill's folder, and `$ARGUMENTS` or `$ARGUMENTS[0]` the arguments, where there are any.
+    ///
+    /// Arguments that the body has no place for are added at its end.
+    pub fn instructions(&self, arguments: Option<&str>) -> String {
+        let folder = self.folder().map_or(".".into(), Path::to_string_lossy);
+        placeholders::expand(self.body(), &folder, arguments)
     }
 
     /// The whole file as text, with `\n` line ends. Read when needed, like [`body`](Self::body).

@@ -68,6 +68,10 @@ impl Registration {
 ///
 /// The program must name the crate (`use my_skills as _;`), or the linker drops it.
 ///
+/// `inventory` names a system that Rust 1.95 does not know. To silence that warning, put
+/// `unexpected_cfgs = { level = "warn", check-cfg = ['cfg(target_os, values("qnx"))'] }` under
+/// `[lints.rust]` in the crate's manifest.
+///
 /// ```
 /// use skills_core::{BoxError, Registration, Scan, Skill, SkillSource, async_trait};
 ///
@@ -93,14 +97,10 @@ impl Registration {
 #[macro_export]
 macro_rules! register_source {
     ($source:expr) => {
-        // `inventory` names systems that this compiler may not know.
-        #[allow(unexpected_cfgs)]
-        const _: () = {
-            $crate::__private::inventory::submit! {
-                $crate::Registration::new(::std::env!("CARGO_PKG_NAME"), || {
-                    ::std::sync::Arc::new($source)
-                })
-            }
-        };
+        $crate::__private::inventory::submit! {
+            $crate::Registration::new(::std::env!("CARGO_PKG_NAME"), || {
+                ::std::sync::Arc::new($source)
+            })
+        }
     };
 }

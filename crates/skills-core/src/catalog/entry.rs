@@ -111,9 +111,14 @@ impl Entry {
         self.availability == Availability::Available
     }
 
-    /// Whether the prompt and recall may offer it: available, open to models, and carried.
+    /// Whether the prompt may name it: open to models, and carried.
+    pub fn is_visible(&self) -> bool {
+        !self.meta().user_only && !self.notes.uncarried
+    }
+
+    /// Whether the prompt and recall may offer it: [visible](Self::is_visible) and available.
     pub fn is_offered(&self) -> bool {
-        self.is_available() && !self.meta().user_only && !self.notes.uncarried
+        self.is_available() && self.is_visible()
     }
 }
 

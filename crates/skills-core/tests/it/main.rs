@@ -4,6 +4,7 @@ mod fixing;
 mod journal;
 mod lookup;
 mod package;
+mod placeholders;
 mod reading;
 mod repairs;
 mod requirements;
