@@ -1,0 +1,99 @@
+//! A set of tools, offered and called by name.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+use skills_core::{
+    BoxError, Speaker, Tool,
+    text::shorten,
+    tool::{Context, Reply, Spec},
+};
+
+use crate::{LoadSkill, Profile, SkillList, SkillSearch};
+
+/// The tools of one [`Profile`].
+#[derive(Clone)]
+pub struct Toolbox {
+    tools: Vec<Offered>,
+}
+
+#[derive(Clone)]
+struct Offered {
+    /// The name that the handler has for itself.
+    own_name: String,
+    spec: Spec,
+    handler: Arc<dyn Tool>,
+}
+
+impl Toolbox {
+    /// What `profile` takes of the reading tools and of `more`.
+    pub fn new(profile: Profile, more: impl IntoIterator<Item = Arc<dyn Tool>>) -> Self {
+        let reading: [Arc<dyn Tool>; 3] =
+            [Arc::new(LoadSkill), Arc::new(SkillSearch), Arc::new(SkillList)];
+        Self::of(profile, reading.into_iter().chain(more))
+    }
+
+    /// What `profile` takes of these tools alone, for an agent that has skills switched off.
+    pub fn of(profile: Profile, tools: impl IntoIterator<Item = Arc<dyn Tool>>) -> Self {
+        let offer = |handler: Arc<dyn Tool>| {
+            let mut spec = handler.spec();
+            let name = profile.name_of(&spec)?.to_owned();
+            Some(Offered { own_name: std::mem::replace(&mut spec.name, name), spec, handler })
+        };
+        Self { tools: tools.into_iter().filter_map(offer).collect() }
+    }
+
+    /// The tools that `speaker` may call.
+    pub fn specs(&self, speaker: &Speaker) -> Vec<Spec> {
+        let open = self.tools.iter().filter(|tool| tool.spec.is_open_to(speaker));
+        open.map(|tool| {
+            let mut spec = tool.spec.clone();
+            spec.description = self.renamed(spec.description);
+            spec
+        })
+        .collect()
+    }
+
+    /// The name that the handler called `own_name` is offered under, if it is.
+    pub fn name_of(&self, own_name: &str) -> Option<&str> {
+        let tool = self.tools.iter().find(|tool| tool.own_name == own_name)?;
+        Some(&tool.spec.name)
+    }
+
+    /// Calls a tool as a model would. An unknown or forbidden tool is a refusal, not an error.
+    pub async fn call(
+        &self,
+        context: Context<'_>,
+        name: &str,
+        arguments: Value,
+    ) -> Result<Reply, BoxError> {
+        let Some(tool) = self.tools.iter().find(|tool| tool.spec.name == name) else {
+            return Ok(self.unknown(context.speaker, name));
+        };
+        if !tool.spec.is_open_to(context.speaker) {
+            let role = context.speaker.role;
+            let refusal =
+                format!("Only an owner or admin may call {name}; the speaker is a {role}.");
+            return Ok(Reply::refused(refusal));
+        }
+        let mut reply = tool.handler.call(context, arguments).await?;
+        if !reply.ok {
+            reply.content = self.renamed(reply.content);
+        }
+        Ok(reply)
+    }
+
+    fn unknown(&self, speaker: &Speaker, name: &str) -> Reply {
+        let name = shorten(name, 80);
+        let mut names: Vec<_> = self.specs(speaker).into_iter().map(|spec| spec.name).collect();
+        names.sort_by_cached_key(|known| strsim::levenshtein(known, &name));
+        let known = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
+        Reply::refused(format!("No tool {name:?}. The tools are: {known}."))
+    }
+
+    /// Handlers speak of one another by their own names.
+    fn renamed(&self, text: String) -> String {
+        let renamed = self.tools.iter().filter(|tool| tool.own_name != tool.spec.name);
+        renamed.fold(text, |text, tool| text.replace(&tool.own_name, &tool.spec.name))
+    }
+}
