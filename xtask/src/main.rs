@@ -1,3 +1,26 @@
-//! Verifies, benchmarks and packages the workspace.
+//! Verifies, benchmarks and packages the workspace. Run it as `cargo xtask`.
 
-fn main() {}
+mod boundaries;
+mod verify;
+
+use std::path::Path;
+
+use anyhow::Result;
+use clap::Parser;
+use xshell::Shell;
+
+/// Verifies, benchmarks and packages Skillbook.
+#[derive(Debug, Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Run rustfmt, the crate-boundary check, clippy, the tests and the docs build
+    Verify(verify::Verify),
+}
+
+fn main() -> Result<()> {
+    let shell = Shell::new()?;
+    shell.change_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(".."));
+    match Task::parse() {
+        Task::Verify(task) => task.run(&shell),
+    }
+}

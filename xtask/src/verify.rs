@@ -1,0 +1,22 @@
+//! Every check that a change must pass.
+
+use anyhow::Result;
+use xshell::{Shell, cmd};
+
+use crate::boundaries;
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Verify {}
+
+impl Verify {
+    /// The quick checks come first. All builds share one feature set, so each crate builds once.
+    pub(crate) fn run(self, shell: &Shell) -> Result<()> {
+        let all = ["--workspace", "--all-features", "--locked"];
+        cmd!(shell, "cargo fmt --all --check").run()?;
+        boundaries::check(shell)?;
+        cmd!(shell, "cargo clippy {all...} --all-targets -- -D warnings").run()?;
+        cmd!(shell, "cargo test {all...} --no-fail-fast").env("INSTA_UPDATE", "no").run()?;
+        cmd!(shell, "cargo doc {all...} --no-deps").env("RUSTDOCFLAGS", "-D warnings").run()?;
+        Ok(())
+    }
+}
