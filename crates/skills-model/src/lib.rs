@@ -1,1 +1,28 @@
-//! Hosted and local language models, and local sentence embeddings, for Skillbook
+//! Language models and sentence embeddings, behind the traits of `skills-core`.
+//!
+//! Knows nothing of skills. The feature `chat` gives `ChatModel`, a
+//! [`Model`](skills_core::Model) on OpenAI, Anthropic, Gemini, Ollama or any OpenAI-compatible URL.
+//!
+//! ```
+//! # #[cfg(feature = "chat")]
+//! # #[tokio::main(flavor = "current_thread")]
+//! # async fn main() -> Result<(), skills_core::BoxError> {
+//! # let server = scripted_model::Server::queue([scripted_model::Reply::text("Paris.")]);
+//! # let url = server.url();
+//! use skills_core::{Model, model::Request};
+//! use skills_model::{ChatModel, ChatSettings};
+//!
+//! let model = ChatModel::new(ChatSettings::new("qwen3").base_url(url))?;
+//! let answer = model.complete(&Request::new("Be brief.", "The capital of France?")).await?;
+//! assert_eq!(answer.text, "Paris.");
+//! # Ok(())
+//! # }
+//! # #[cfg(not(feature = "chat"))]
+//! # fn main() {}
+//! ```
+
+#[cfg(feature = "chat")]
+mod chat;
+
+#[cfg(feature = "chat")]
+pub use chat::{ChatError, ChatFailure, ChatModel, ChatSettings};

@@ -1,0 +1,88 @@
+//! A language model behind an HTTP API.
+
+mod error;
+mod messages;
+mod retry;
+mod settings;
+
+use genai::{
+    Client, ServiceTarget,
+    chat::{ChatOptions, JsonSpec},
+};
+use skills_core::{
+    BoxError, Model, async_trait,
+    model::{Request, Response},
+};
+use tracing::{instrument::WithSubscriber, subscriber::NoSubscriber};
+
+pub use error::{ChatError, ChatFailure};
+pub use settings::ChatSettings;
+use settings::Route;
+
+/// A hosted or local language model. Its errors are [`ChatError`]s.
+#[derive(Clone)]
+pub struct ChatModel {
+    settings: ChatSettings,
+    client: Client,
+    route: Route,
+}
+
+impl ChatModel {
+    /// Checks the settings. Nothing is sent until the first question.
+    ///
+    /// Installs `ring` as the process's `rustls` provider, unless there is one already.
+    pub fn new(settings: ChatSettings) -> Result<Self, ChatError> {
+        let connected = settings.route().and_then(|route| Ok((client()?, route)));
+        match connected {
+            Ok((client, route)) => Ok(Self { settings, client, route }),
+            Err(failure) => Err(ChatError::new(&settings, failure)),
+        }
+    }
+
+    async fn attempt(&self, request: &Request) -> Result<Response, ChatFailure> {
+        let mut options = ChatOptions::default()
+            .with_capture_raw_body(true)
+            .with_normalize_reasoning_content(true);
+        if let Some(schema) = &request.answer_schema {
+            options = options.with_response_format(JsonSpec::new("answer", schema.clone()));
+        }
+        let call = async {
+            let Route { model, endpoint, auth } = self.route.clone();
+            let usual = self.client.resolve_service_target(model).await?;
+            let endpoint = endpoint.unwrap_or(usual.endpoint);
+            let target = ServiceTarget { endpoint, auth, model: usual.model };
+            self.client.exec_chat(target, messages::request(request), Some(&options)).await
+        };
+        // `genai` traces response bodies, and a provider may quote the key that it refuses.
+        let call = call.with_subscriber(NoSubscriber::default());
+        match tokio::time::timeout(self.settings.timeout, call).await {
+            Ok(Ok(response)) => messages::response(response, &self.settings),
+            Ok(Err(error)) => Err(error::classify(error, &self.settings)),
+            Err(_) => Err(ChatFailure::TimedOut(self.settings.timeout)),
+        }
+    }
+}
+
+#[async_trait]
+impl Model for ChatModel {
+    async fn complete(&self, request: &Request) -> Result<Response, BoxError> {
+        let answer = self.settings.retries.run(|| self.attempt(request)).await;
+        answer.map_err(|failure| ChatError::new(&self.settings, failure).into())
+    }
+}
+
+impl std::fmt::Debug for ChatModel {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("ChatModel").field(&self.settings).finish()
+    }
+}
+
+fn client() -> Result<Client, ChatFailure> {
+    #[allow(deprecated, reason = "`aws-lc` adds post-quantum key exchange, and a long C build")]
+    rustls::crypto::ring::default_provider().install_default().ok();
+    // A redirect would carry `x-api-key` to whichever host it names.
+    let http = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none()).build();
+    let http = http.map_err(|error| ChatFailure::Settings(error::root_cause(&error)))?;
+    let client = Client::builder().with_reqwest(http).build();
+    client.map_err(|error| ChatFailure::Settings(error.to_string()))
+}

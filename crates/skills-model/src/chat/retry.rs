@@ -1,0 +1,88 @@
+//! When to ask again, and after how long.
+
+use std::time::Duration;
+
+use jiff::fmt::rfc2822::DateTimeParser;
+use reqwest::header::{DATE, HeaderMap, RETRY_AFTER};
+
+use super::ChatFailure;
+
+const LONGEST_WAIT: Duration = Duration::from_secs(60);
+
+#[derive(Clone, Copy)]
+pub(super) struct Retries {
+    pub(super) count: u32,
+    pub(super) first_wait: Duration,
+}
+
+impl Retries {
+    pub(super) async fn run<T, F>(self, attempt: impl Fn() -> F) -> Result<T, ChatFailure>
+    where
+        F: Future<Output = Result<T, ChatFailure>>,
+    {
+        let mut backoff = self.first_wait.min(LONGEST_WAIT);
+        for _ in 0..self.count {
+            let failure = match attempt().await {
+                Ok(answer) => return Ok(answer),
+                Err(failure) => failure,
+            };
+            let wait = match failure {
+                ChatFailure::Connection(_) => backoff,
+                ChatFailure::Status { status: 408 | 429 | 500.., retry_after, .. } => {
+                    retry_after.unwrap_or(backoff)
+                }
+                _ => return Err(failure),
+            };
+            if wait > LONGEST_WAIT {
+                return Err(failure);
+            }
+            tracing::debug!(%failure, ?wait, "asking the model again");
+            tokio::time::sleep(wait).await;
+            backoff = (backoff * 2).min(LONGEST_WAIT);
+        }
+        attempt().await
+    }
+}
+
+/// Reads `Retry-After`. A date counts from the server's own `Date`, so our clock plays no part.
+pub(super) fn asked_wait(headers: &HeaderMap) -> Option<Duration> {
+    let asked = headers.get(RETRY_AFTER)?.to_str().ok()?;
+    if let Ok(seconds) = asked.parse() {
+        return Duration::try_from_secs_f64(seconds).ok();
+    }
+    let parser = DateTimeParser::new();
+    let now = parser.parse_timestamp(headers.get(DATE)?).ok()?;
+    let wait = parser.parse_timestamp(asked).ok()?.duration_since(now);
+    Some(wait.try_into().unwrap_or_default())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::RefCell;
+
+    use tokio::time::Instant;
+
+    use super::*;
+
+    /// The seconds on a paused clock at which each attempt is made.
+    async fn attempts(count: u32, retry_after: Option<Duration>) -> Vec<u64> {
+        let (start, times) = (Instant::now(), RefCell::new(Vec::new()));
+        let retries = Retries { count, first_wait: Duration::from_secs(10) };
+        let outcome = retries.run::<(), _>(|| async {
+            times.borrow_mut().push(start.elapsed().as_secs());
+            Err(ChatFailure::Status { status: 429, message: String::new(), retry_after })
+        });
+        outcome.await.unwrap_err();
+        times.into_inner()
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn waits_double_up_to_a_minute() {
+        assert_eq!(attempts(5, None).await, [0, 10, 30, 70, 130, 190]);
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn the_wait_that_the_server_asks_for_is_kept() {
+        assert_eq!(attempts(2, Some(Duration::from_secs(45))).await, [0, 45, 90]);
+    }
+}

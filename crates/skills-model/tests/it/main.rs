@@ -1,0 +1,6 @@
+//! The models, as a host uses them.
+
+#![allow(clippy::unwrap_used)]
+
+#[cfg(feature = "chat")]
+mod chat;
