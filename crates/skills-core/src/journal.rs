@@ -113,6 +113,13 @@ pub trait Journal: Send + Sync {
     /// The totals of every skill that was sighted or used in these scopes.
     async fn usage(&self, scopes: &[Scope]) -> Result<HashMap<SkillKey, Usage>, StoreError>;
 
+    /// The part of [`usage`](Self::usage) that has any use. In a large library it is far smaller.
+    async fn used(&self, scopes: &[Scope]) -> Result<HashMap<SkillKey, Usage>, StoreError> {
+        let mut usage = self.usage(scopes).await?;
+        usage.retain(|_, usage| usage.uses > 0);
+        Ok(usage)
+    }
+
     /// The uses of these scopes' skills on each UTC day that had any.
     async fn uses_by_day(&self, scopes: &[Scope]) -> Result<BTreeMap<Date, u64>, StoreError>;
 

@@ -58,6 +58,8 @@ async fn uses_are_counted_by_scope_and_owner(journal: &dyn Journal) -> Result<()
     assert_eq!(usage[&ours], Usage { first_seen, uses: 2, last_used: Some(day(313)) });
     assert_eq!(usage[&own], Usage { first_seen, uses: 0, last_used: None });
     assert!(journal.usage(&[]).await?.is_empty());
+    let used = journal.used(&[Scope::named("ours")]).await?;
+    assert_eq!(used, [(ours.clone(), usage[&ours])].into());
 
     let days = journal.uses_by_day(&[ours.scope, theirs.scope]).await?;
     assert_eq!(days, [(date(1970, 11, 9), 1), (date(1970, 11, 10), 2)].into());

@@ -1,0 +1,1 @@
+-- Written skills, proposals, history, agents, groups and links.

@@ -1,0 +1,123 @@
+//! The handle that every store shares.
+
+use std::{fmt, path::Path, sync::Arc};
+
+use skills_core::{StoreError, text};
+use sqlx::{AnyPool, SqlStr};
+use tokio::sync::OnceCell;
+
+use crate::{
+    engine::{Connection, Engine, Lock, Server, Transaction},
+    schema,
+};
+
+/// Skillbook's state. Clones share their connections.
+///
+/// Nothing is opened until the first use, which also brings the schema up to date. A use that
+/// fails leaves the handle as good as new, so a host can start while its database is down.
+///
+/// It is displayed as its path, or as its URL without the password.
+#[derive(Clone)]
+pub struct Database(Arc<Shared>);
+
+struct Shared {
+    engine: Engine,
+    pool: OnceCell<AnyPool>,
+}
+
+impl Database {
+    /// The SQLite file `state.db` in this folder. Both are made, for their owner only, if missing.
+    pub fn sqlite(folder: impl AsRef<Path>) -> Self {
+        Self::on(Engine::File(folder.as_ref().join("state.db")))
+    }
+
+    /// An empty SQLite database that lasts as long as this handle and its clones.
+    pub fn in_memory() -> Self {
+        Self::on(Engine::Memory)
+    }
+
+    /// The database at a `postgres://` URL.
+    ///
+    /// # Errors
+    ///
+    /// If the URL is malformed, or the feature `postgres` is off.
+    pub fn postgres(url: &str) -> Result<Self, StoreError> {
+        Ok(Self::on(Engine::Server(Box::new(Server::parse(url)?))))
+    }
+
+    fn on(engine: Engine) -> Self {
+        Self(Arc::new(Shared { engine, pool: OnceCell::new() }))
+    }
+
+    /// Checks that the database answers and that this release can use it.
+    pub async fn check(&self) -> Result<(), StoreError> {
+        self.run(async { sqlx::query("SELECT 1").execute(&mut *self.read().await?).await }).await?;
+        Ok(())
+    }
+
+    /// Closes the connections, for every clone. No committed write depends on this.
+    pub async fn close(&self) {
+        if let Some(pool) = self.0.pool.get() {
+            pool.close().await;
+        }
+    }
+
+    /// Does one operation, and names the database, the cause and the remedy if it fails.
+    pub(crate) async fn run<T>(
+        &self,
+        operation: impl Future<Output = sqlx::Result<T>>,
+    ) -> Result<T, StoreError> {
+        operation.await.map_err(|error| {
+            let message =
+                format!("cannot use the database {self}: {}", self.engine().explain(&error));
+            StoreError::new(text::printable(&message))
+        })
+    }
+
+    /// A connection to read from. SQLite has only one, so never hold two at a time.
+    pub(crate) async fn read(&self) -> sqlx::Result<Connection> {
+        self.engine().acquire(self.pool().await?).await
+    }
+
+    /// A transaction that is the only writer, on any host, until it is committed or dropped. So
+    /// what it has read stays true. It holds a connection, as [`read`](Self::read) does.
+    pub(crate) async fn write(&self) -> sqlx::Result<Transaction> {
+        self.engine().begin(self.pool().await?, Lock::Exclusive).await
+    }
+
+    /// A transaction that others of its kind may run beside, for writes that row locks keep right.
+    pub(crate) async fn write_shared(&self) -> sqlx::Result<Transaction> {
+        self.engine().begin(self.pool().await?, Lock::Shared).await
+    }
+
+    /// A statement that has a `list($n)`, in the engine's words: see [`Engine::translate`].
+    pub(crate) fn sql(&self, statement: &'static str) -> SqlStr {
+        self.engine().translate(statement)
+    }
+
+    pub(crate) fn engine(&self) -> &Engine {
+        &self.0.engine
+    }
+
+    async fn pool(&self) -> sqlx::Result<&AnyPool> {
+        let open = || async {
+            let pool = self.engine().pool().await?;
+            schema::migrate(self.engine(), &pool).await?;
+            Ok(pool)
+        };
+        // Boxed, or every operation's future would be as large as a migration's.
+        self.0.pool.get_or_try_init(|| Box::pin(open())).await
+    }
+}
+
+impl fmt::Display for Database {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.engine().fmt(f)
+    }
+}
+
+impl fmt::Debug for Database {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Database({self})")
+    }
+}

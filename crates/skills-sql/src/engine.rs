@@ -1,0 +1,127 @@
+//! All that differs between SQLite and PostgreSQL.
+
+mod postgres;
+mod sqlite;
+
+use std::{fmt, path::PathBuf};
+
+use sqlx::{Any, AnyPool, AssertSqlSafe, SqlSafeStr, SqlStr, pool::PoolConnection};
+
+pub(crate) use self::postgres::Server;
+
+/// A connection, which goes back to its pool when dropped.
+pub(crate) type Connection = PoolConnection<Any>;
+
+/// A transaction, which rolls back unless it is committed.
+pub(crate) type Transaction = sqlx::Transaction<'static, Any>;
+
+/// Which other writers a transaction keeps out. SQLite has one writer at a time regardless.
+#[derive(Clone, Copy)]
+pub(crate) enum Lock {
+    /// All of them.
+    Exclusive,
+    /// Only exclusive ones.
+    Shared,
+}
+
+/// Where the data is.
+pub(crate) enum Engine {
+    Memory,
+    File(PathBuf),
+    Server(Box<Server>),
+}
+
+impl Engine {
+    pub(crate) async fn pool(&self) -> sqlx::Result<AnyPool> {
+        sqlx::any::install_default_drivers();
+        match self {
+            Self::Memory => sqlite::pool("sqlite::memory:"),
+            Self::File(path) => sqlite::pool(&sqlite::create(path).await?),
+            Self::Server(server) => Ok(server.pool()),
+        }
+    }
+
+    pub(crate) async fn acquire(&self, pool: &AnyPool) -> sqlx::Result<Connection> {
+        match self {
+            Self::Memory | Self::File(_) => pool.acquire().await,
+            Self::Server(server) => server.acquire(pool).await,
+        }
+    }
+
+    /// Sets what has to be set outside a transaction, before the first migration.
+    pub(crate) async fn initialize(&self, pool: &AnyPool) -> sqlx::Result<()> {
+        match self {
+            Self::File(_) => sqlite::log_ahead(pool).await,
+            Self::Memory | Self::Server(_) => Ok(()),
+        }
+    }
+
+    pub(crate) async fn begin(&self, pool: &AnyPool, lock: Lock) -> sqlx::Result<Transaction> {
+        let connection = self.acquire(pool).await?;
+        match self {
+            // A transaction that starts as a reader cannot wait to become the writer.
+            Self::Memory | Self::File(_) => {
+                Transaction::begin(connection, Some("BEGIN IMMEDIATE".into_sql_str())).await
+            }
+            Self::Server(_) => postgres::begin(connection, lock).await,
+        }
+    }
+
+    /// A statement in this engine's words.
+    ///
+    /// Statements are written in what the engines share, and these:
+    ///
+    /// - `list($n)`: a table with the one column `value`, from a JSON array of strings
+    /// - `BIGSERIAL PRIMARY KEY`: a number that is never given out twice
+    /// - `BYTEA`: bytes
+    /// - `WITHOUT ROWID`: a table of small rows, stored in the order of its key
+    pub(crate) fn translate(&self, statement: &'static str) -> SqlStr {
+        let statement = match self {
+            Self::Memory | Self::File(_) => statement
+                .replace("list($", "json_each($")
+                .replace("BIGSERIAL PRIMARY KEY", "INTEGER PRIMARY KEY AUTOINCREMENT")
+                .replace("BYTEA", "BLOB"),
+            Self::Server(_) => {
+                let mut pieces = statement.split("list($");
+                let start = pieces.next().unwrap_or_default().to_owned();
+                let cast = |piece: &str| piece.replacen(')', "::json)", 1);
+                pieces
+                    .fold(start, |sql, piece| sql + "json_array_elements_text($" + &cast(piece))
+                    .replace(" WITHOUT ROWID", "")
+            }
+        };
+        AssertSqlSafe(statement).into_sql_str()
+    }
+
+    /// The cause of a failure and, where one is known, its remedy.
+    pub(crate) fn explain(&self, error: &sqlx::Error) -> String {
+        let cause = match error {
+            sqlx::Error::Database(error) => error.message().to_owned(),
+            sqlx::Error::Io(error) => error.to_string(),
+            sqlx::Error::Configuration(error) => error.to_string(),
+            sqlx::Error::Decode(error) => format!("a stored value is damaged: {error}"),
+            sqlx::Error::PoolTimedOut => "no connection became free in time".to_owned(),
+            sqlx::Error::PoolClosed => "it has been closed".to_owned(),
+            other => other.to_string(),
+        };
+        let remedy = match self {
+            Self::Memory => None,
+            Self::File(_) => sqlite::remedy(error),
+            Self::Server(_) => postgres::remedy(error),
+        };
+        match remedy {
+            Some(remedy) => format!("{cause}; {remedy}"),
+            None => cause,
+        }
+    }
+}
+
+impl fmt::Display for Engine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Memory => f.write_str("(in memory)"),
+            Self::File(path) => path.display().fmt(f),
+            Self::Server(server) => server.fmt(f),
+        }
+    }
+}

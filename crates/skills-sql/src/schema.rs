@@ -1,0 +1,70 @@
+//! The numbered migrations, and which releases can use their result.
+
+use semver::Version;
+use sqlx::{AnyConnection, AnyPool};
+
+use crate::{
+    columns::damaged,
+    engine::{Engine, Lock},
+};
+
+pub(crate) const RELEASE: &str = env!("CARGO_PKG_VERSION");
+
+/// One step of the schema. Once released, it is never edited.
+struct Migration {
+    /// The oldest release that works after this step. A step that only adds what older releases
+    /// can ignore repeats the one before it, so that a fleet can upgrade host by host.
+    oldest_release: &'static str,
+    sql: &'static str,
+}
+
+/// A migration's number is its place here, from 1.
+const MIGRATIONS: &[Migration] = &[
+    Migration { oldest_release: "0.1.0", sql: include_str!("../migrations/0001_journal.sql") },
+    Migration { oldest_release: "0.1.0", sql: include_str!("../migrations/0002_registry.sql") },
+    Migration { oldest_release: "0.1.0", sql: include_str!("../migrations/0003_feedback.sql") },
+    Migration { oldest_release: "0.1.0", sql: include_str!("../migrations/0004_memory.sql") },
+];
+
+const CREATE: &str = "CREATE TABLE IF NOT EXISTS skillbook_migrations (
+    number         BIGINT NOT NULL PRIMARY KEY,
+    oldest_release TEXT NOT NULL
+)";
+
+/// Applies the migrations that are missing, all or none. A current schema costs one read.
+pub(crate) async fn migrate(engine: &Engine, pool: &AnyPool) -> sqlx::Result<()> {
+    let seen = applied(&mut *engine.acquire(pool).await?).await;
+    match seen {
+        Ok(count) if count >= MIGRATIONS.len() => return Ok(()),
+        // A new database has no such table. Any other fault shows again below.
+        Ok(_) | Err(sqlx::Error::Database(_)) => {}
+        Err(error) => return Err(error),
+    }
+    engine.initialize(pool).await?;
+    let mut transaction = engine.begin(pool, Lock::Exclusive).await?;
+    sqlx::raw_sql(CREATE).execute(&mut *transaction).await?;
+    // Another process may have done the work while this one waited for the lock.
+    let count = applied(&mut transaction).await?;
+    for (number, migration) in (1_i64..).zip(MIGRATIONS).skip(count) {
+        sqlx::raw_sql(engine.translate(migration.sql)).execute(&mut *transaction).await?;
+        sqlx::query("INSERT INTO skillbook_migrations VALUES ($1, $2)")
+            .bind(number)
+            .bind(migration.oldest_release)
+            .execute(&mut *transaction)
+            .await?;
+    }
+    transaction.commit().await
+}
+
+/// How many migrations were applied. Fails if they shut this release out.
+async fn applied(connection: &mut AnyConnection) -> sqlx::Result<usize> {
+    let last = "SELECT number, oldest_release FROM skillbook_migrations ORDER BY 1 DESC LIMIT 1";
+    let last: Option<(i64, String)> = sqlx::query_as(last).fetch_optional(connection).await?;
+    let Some((number, oldest)) = last else { return Ok(0) };
+    let version = |text: &str| Version::parse(text).map_err(damaged);
+    if version(RELEASE)? < version(&oldest)? {
+        let cause = format!("it needs Skillbook {oldest} or later; upgrade this one, {RELEASE}");
+        return Err(sqlx::Error::Configuration(cause.into()));
+    }
+    usize::try_from(number).map_err(damaged)
+}

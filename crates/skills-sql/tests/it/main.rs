@@ -1,0 +1,8 @@
+//! Tests against real engines. Those on PostgreSQL are ignored unless asked for, and need the URL
+//! of a server in `SKILLBOOK_TEST_POSTGRES`.
+
+#[macro_use]
+mod engines;
+
+mod journal;
+mod opening;
