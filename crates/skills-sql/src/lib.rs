@@ -20,6 +20,8 @@ mod columns;
 mod database;
 mod engine;
 mod journal;
+#[cfg(feature = "memory")]
+mod memory;
 mod schema;
 
 pub use database::Database;

@@ -5,4 +5,5 @@
 mod engines;
 
 mod journal;
+mod memory;
 mod opening;
