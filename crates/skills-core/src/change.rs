@@ -29,6 +29,13 @@ pub struct Change {
     pub edits: Vec<Edit>,
     /// It needs a person's yes even where consent is automatic.
     pub needs_review: bool,
+    /// What it is about, in a form that stays the same when it is drafted again in other words,
+    /// such as `merge a b`. A topic that waits, was rejected or was undone is not proposed again.
+    #[serde(default)]
+    pub topic: Option<String>,
+    /// A name shared by the changes of one run, such as a dream, so that one undo reverts them all.
+    #[serde(default)]
+    pub batch: Option<String>,
 }
 
 /// One step of a [`Change`].
@@ -68,6 +75,6 @@ pub enum Edit {
 impl Change {
     /// A change that follows the configured consent.
     pub fn new(origin: Origin, reason: impl Into<String>, edits: Vec<Edit>) -> Self {
-        Self { origin, reason: reason.into(), edits, needs_review: false }
+        Self { origin, reason: reason.into(), edits, needs_review: false, topic: None, batch: None }
     }
 }
