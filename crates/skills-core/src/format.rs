@@ -35,6 +35,13 @@ pub(crate) struct Text {
 }
 
 impl Text {
+    /// Finds the body without parsing the frontmatter, whose meaning is already known.
+    pub(crate) fn of(bytes: &[u8]) -> Self {
+        let whole = decode(bytes).0.into_owned();
+        let start = Fences::find(&whole).map_or(0, |fences| fences.body);
+        Self { body: without_blank_lines(&whole, start), whole, is_stale: false }
+    }
+
     pub(crate) fn whole(&self) -> &str {
         &self.whole
     }

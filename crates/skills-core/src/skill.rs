@@ -77,6 +77,11 @@ impl Skill {
         Self { name, category: None, path: None, meta, digest, text, files: Some(files) }
     }
 
+    /// Lets go of the text, which `files` can give again: see [`deferred`](Self::deferred).
+    pub fn defer(self, files: Arc<dyn Files>) -> Self {
+        Self { text: OnceLock::new(), files: Some(files), ..self }
+    }
+
     /// Sets the `/`-separated folders above the skill. An empty text means none.
     pub fn with_category(self, category: &str) -> Self {
         Self { category: (!category.is_empty()).then(|| category.into()), ..self }
@@ -196,7 +201,7 @@ impl Skill {
     fn fetch(&self) -> Text {
         let bytes = self.files.as_ref().and_then(|files| files.source(self).ok());
         let bytes = bytes.unwrap_or_default();
-        let mut text = format::read(&bytes).map(|document| document.text).unwrap_or_default();
+        let mut text = Text::of(&bytes);
         text.is_stale = Digest::of(&bytes) != self.digest;
         text
     }

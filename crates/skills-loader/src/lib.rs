@@ -1,1 +1,33 @@
-//! TODO
+//! Loads folders and packages of skills into a [`Catalog`](skills_core::Catalog), and checks them.
+//!
+//! Knows nothing of prompts, ranking or how skills are written.
+//!
+//! ```
+//! use skills_core::{Layer, Scope};
+//! use skills_loader::{Folder, Loader};
+//!
+//! # #[tokio::main(flavor = "current_thread")]
+//! # async fn main() -> std::io::Result<()> {
+//! let skills = tempfile::tempdir()?;
+//! std::fs::write(skills.path().join("deploy.md"), "Ship from a tag.")?;
+//!
+//! let loader = Loader::new().source(Layer::User, Scope::USER, Folder::new(skills.path()));
+//! let catalog = loader.load().await;
+//! assert_eq!(catalog["deploy"].body(), "Ship from a tag.");
+//! # Ok(())
+//! # }
+//! ```
+
+pub mod check;
+mod confinement;
+mod disk;
+mod environment;
+mod folder;
+mod loader;
+mod parallel;
+mod places;
+
+pub use environment::Environment;
+pub use folder::{Folder, MAX_DEPTH};
+pub use loader::Loader;
+pub use places::{Instructions, Place, Places};

@@ -1,0 +1,266 @@
+//! Brings a tree up to date with the disk, and collects its skills.
+//!
+//! The walk goes one depth at a time. The directories of a depth are visited in parallel, while
+//! links are decided in order, so the result never depends on which thread came first.
+
+use std::{
+    collections::HashSet,
+    io,
+    path::PathBuf,
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
+};
+
+use skills_core::{Files, Problem, Scan, Skill, SkillName, layout};
+
+use super::{
+    MAX_DEPTH,
+    files::OnDisk,
+    links::{Followed, Way},
+    stamp::{Root, Status},
+    tree::{Content, Dir, SkillFile},
+};
+use crate::{
+    confinement::Confinement,
+    disk::{self, ReadError},
+    parallel,
+};
+
+/// How much of the text that one walk reads stays in memory. The rest is read again on demand.
+const RESIDENT_BYTES: usize = 2 << 20;
+
+pub(super) struct Walk {
+    root: Root,
+    start: Arc<Way>,
+    confinement: Confinement,
+    files: Arc<dyn Files>,
+    bytes_read: AtomicUsize,
+}
+
+struct Visit<'a> {
+    dir: &'a mut Dir,
+    /// From the root, with `/` between the steps.
+    path: String,
+    way: Arc<Way>,
+}
+
+#[derive(Default)]
+struct Found {
+    skills: Vec<Arc<Skill>>,
+    /// The skills behind a link, with the real path of their file.
+    linked: Vec<(Arc<Skill>, PathBuf)>,
+    problems: Vec<Problem>,
+    has_changed: bool,
+}
+
+impl Walk {
+    pub(super) fn new(root: Root, real: PathBuf, confinement: Confinement) -> Self {
+        let files = Arc::new(OnDisk(confinement.clone()));
+        Self { root, start: Way::root(real), confinement, files, bytes_read: AtomicUsize::new(0) }
+    }
+
+    /// The skills, and whether `tree` has learned anything worth storing.
+    pub(super) fn run(&self, tree: &mut Dir) -> (Scan, bool) {
+        let (mut found, mut followed) = (Found::default(), Followed::default());
+        let mut level = vec![Visit { dir: tree, path: String::new(), way: self.start.clone() }];
+        for _ in 0..=MAX_DEPTH {
+            for part in parallel::chunks(&mut level, |visits| self.visit_all(visits)) {
+                found.append(part);
+            }
+            let (links, dirs) = level.into_iter().flat_map(below).partition(|v| v.dir.is_link);
+            level = dirs;
+            level.extend(self.follow(links, &mut followed, &mut found.problems));
+        }
+        found.problems.extend(level.iter().map(|visit| too_deep().at(self.root.join(&visit.path))));
+
+        self.add_linked(&mut found);
+        found.skills.sort_by(|a, b| a.path().cmp(&b.path()));
+        found.problems.sort_by(|a, b| a.path.cmp(&b.path));
+        (Scan { skills: found.skills, problems: found.problems }, found.has_changed)
+    }
+
+    /// The links that lead to a directory worth entering.
+    fn follow<'a>(
+        &self,
+        mut links: Vec<Visit<'a>>,
+        followed: &mut Followed,
+        problems: &mut Vec<Problem>,
+    ) -> Vec<Visit<'a>> {
+        let target = |link: &Visit| match self.root.status(&link.path) {
+            Ok(status) if !status.is_dir => Ok(None),
+            _ => self.confinement.resolve(&self.root.join(&link.path)).map(Some),
+        };
+        let targets =
+            parallel::chunks(&mut links, |links| Vec::from_iter(links.iter().map(target)));
+        let mut entered = Vec::new();
+        for (link, target) in links.into_iter().zip(targets.into_iter().flatten()) {
+            let Some(target) = target.transpose() else { continue };
+            match target.and_then(|target| followed.follow(&link.way, &link.path, target)) {
+                Ok(Some(way)) => entered.push(Visit { way, ..link }),
+                Ok(None) => {}
+                Err(problem) => problems.push(problem.at(self.root.join(&link.path))),
+            }
+        }
+        entered
+    }
+
+    /// Adds the skills behind links, less those that were also reached another way.
+    fn add_linked(&self, found: &mut Found) {
+        if found.linked.is_empty() {
+            return;
+        }
+        let (root, real_root) = (self.root.join(""), self.start.real(""));
+        let direct = found.skills.iter().filter_map(|skill| skill.path()?.strip_prefix(&root).ok());
+        let mut seen: HashSet<_> = direct.map(|path| real_root.join(path)).collect();
+        let mut repeats = HashSet::new();
+        for (skill, real) in found.linked.drain(..) {
+            if seen.insert(real) {
+                found.skills.push(skill);
+            } else {
+                repeats.extend(skill.path().map(PathBuf::from));
+            }
+        }
+        found.problems.retain(|problem| !repeats.contains(&problem.path));
+    }
+
+    fn visit_all(&self, visits: &mut [Visit]) -> Found {
+        let mut found = Found::default();
+        let mut file_path = String::new();
+        for Visit { dir, path, way } in visits {
+            if let Err(error) = self.refresh_listing(dir, path, &mut found) {
+                (dir.stamp, dir.files, dir.dirs) = Default::default();
+                found.problems.extend(self.refusal(error.into(), path));
+            }
+            for file in &mut dir.files {
+                file_path.clone_from(path);
+                push_step(&mut file_path, &file.name);
+                self.visit_file(file, &file_path, way, &mut found);
+            }
+        }
+        found
+    }
+
+    fn refresh_listing(&self, dir: &mut Dir, path: &str, found: &mut Found) -> io::Result<()> {
+        let stamp = self.root.status(path)?.stamp;
+        if stamp.is_none() || stamp != dir.stamp {
+            let problems = dir.relist(&self.root.join(path), path.is_empty())?;
+            let stamp = stamp.filter(|_| problems.is_empty());
+            found.has_changed |= stamp.is_some();
+            found.problems.extend(problems);
+            dir.stamp = stamp;
+        }
+        Ok(())
+    }
+
+    fn visit_file(&self, file: &mut SkillFile, path: &str, way: &Way, found: &mut Found) {
+        let real = match file.is_link.then(|| self.confinement.resolve(&self.root.join(path))) {
+            Some(Ok(real)) => Some(real),
+            Some(Err(problem)) => return found.problems.push(problem),
+            None => way.is_linked().then(|| way.real(path)),
+        };
+        if let Err(error) = self.refresh_content(file, path, found) {
+            return found.problems.extend(self.refusal(error, path));
+        }
+        let placed = |problem: &Problem| problem.clone().at(self.root.join(path));
+        found.problems.extend(file.problems.iter().map(placed));
+
+        let skill = match file.content.take() {
+            None => return,
+            Some(Content::Live(skill)) => skill,
+            Some(Content::Stored(stored)) => {
+                let (Ok(name), (meta, digest)) = (self.name(path), *stored) else { return };
+                self.place(Skill::deferred(name, meta, digest, self.files.clone()), path)
+            }
+        };
+        file.content = Some(Content::Live(skill.clone()));
+        match real {
+            Some(real) => found.linked.push((skill, real)),
+            None => found.skills.push(skill),
+        }
+    }
+
+    fn refresh_content(
+        &self,
+        file: &mut SkillFile,
+        path: &str,
+        found: &mut Found,
+    ) -> Result<(), ReadError> {
+        // The stamp is taken first. If the file changes during the read, it will not match again.
+        let Status { is_file, size, stamp, .. } = self.root.status(path)?;
+        if stamp.is_some() && stamp == file.stamp {
+            return Ok(());
+        }
+        disk::admit(is_file, size)?;
+        let bytes = disk::read_admitted(self.root.file(path)?, size)?;
+        let is_document = !layout::is_skill_file(&file.name)
+            && layout::flat_skill_name(&file.name)
+                .is_some_and(|name| layout::is_plain_document(name, &bytes));
+        let parse = || Skill::parse(self.name(path)?, &bytes);
+        (file.content, file.problems) = match (!is_document).then(parse) {
+            None => Default::default(),
+            Some(Err(problem)) => (None, [problem].into()),
+            Some(Ok((skill, problems))) => {
+                let is_resident = self.bytes_read.fetch_add(bytes.len(), Relaxed) < RESIDENT_BYTES;
+                let files = self.files.clone();
+                let skill = if is_resident { skill.with_files(files) } else { skill.defer(files) };
+                (Some(Content::Live(self.place(skill, path))), problems.into())
+            }
+        };
+        file.stamp = stamp;
+        found.has_changed |= stamp.is_some();
+        Ok(())
+    }
+
+    /// The name of the skill whose file is at `path`.
+    fn name(&self, path: &str) -> Result<SkillName, Problem> {
+        Ok(match path.rsplit('/').nth(1) {
+            Some(folder) => SkillName::new(folder),
+            None if layout::is_skill_file(path) => {
+                SkillName::new(&disk::folder_name(&self.root.join("")))
+            }
+            None => SkillName::new(layout::flat_skill_name(path).unwrap_or(path)),
+        }?)
+    }
+
+    fn place(&self, skill: Skill, path: &str) -> Arc<Skill> {
+        let category = path.rsplitn(3, '/').nth(2).unwrap_or_default();
+        skill.with_category(category).with_path(self.root.join(path)).into()
+    }
+
+    /// What was deleted during the walk is no problem.
+    fn refusal(&self, error: ReadError, path: &str) -> Option<Problem> {
+        let is_gone = matches!(&error, ReadError::Io(e) if e.kind() == io::ErrorKind::NotFound);
+        (!is_gone).then(|| Problem::from(error).at(self.root.join(path)))
+    }
+}
+
+impl Found {
+    fn append(&mut self, other: Self) {
+        self.skills.extend(other.skills);
+        self.linked.extend(other.linked);
+        self.problems.extend(other.problems);
+        self.has_changed |= other.has_changed;
+    }
+}
+
+fn below(Visit { dir, path, way }: Visit<'_>) -> impl Iterator<Item = Visit<'_>> {
+    dir.dirs.iter_mut().map(move |dir| {
+        let mut path = path.clone();
+        push_step(&mut path, &dir.name);
+        Visit { dir, path, way: way.clone() }
+    })
+}
+
+fn push_step(path: &mut String, step: &str) {
+    if !path.is_empty() {
+        path.push('/');
+    }
+    path.push_str(step);
+}
+
+fn too_deep() -> Problem {
+    let message = format!("the folder is more than {MAX_DEPTH} deep, so it was not searched");
+    Problem::error("too-deep", message, "move its skills nearer to the root")
+}

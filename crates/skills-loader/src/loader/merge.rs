@@ -1,0 +1,136 @@
+//! Makes one catalog of several scans: repeats, shadowing, the disabled list, requirements.
+
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, PoisonError},
+};
+
+use foldhash::{HashMap, HashSet};
+use skills_core::{Catalog, Entry, Hidden, HiddenBy, Host, Layer, Problem, Scan, Scope, Skill};
+
+use crate::parallel;
+
+/// A scan with the standing of its source.
+pub(crate) struct Layered {
+    pub(crate) layer: Layer,
+    pub(crate) scope: Scope,
+    pub(crate) scan: Scan,
+}
+
+/// `scans` go from low to high. Without a host, every skill counts as available.
+pub(crate) fn merge(
+    mut scans: Vec<Layered>,
+    disabled: &BTreeSet<String>,
+    host: Option<&dyn Host>,
+) -> Catalog {
+    drop_repeats(&mut scans);
+    let mut problems: Vec<_> = scans.iter_mut().flat_map(|s| s.scan.problems.drain(..)).collect();
+    // Folders that overlap report the same faults.
+    let mut seen = HashSet::default();
+    problems.retain(|p| seen.insert((p.path.clone(), p.line, p.message.clone())));
+
+    // The sort is stable, so within a name the highest source is first, in its own order.
+    let ranked =
+        scans.iter().rev().flat_map(|from| from.scan.skills.iter().map(move |s| (s, from)));
+    let mut skills: Vec<_> = ranked.collect();
+    skills.sort_by(|a, b| a.0.name().cmp(b.0.name()));
+
+    let host = host.map(|host| Memoised { host, programs: Mutex::default() });
+    let is_disabled = |skill: &Skill| {
+        !disabled.is_empty()
+            && (disabled.contains(&**skill.name()) || disabled.contains(&*skill.qualified_name()))
+    };
+    let (mut entries, mut hidden) = (Vec::with_capacity(skills.len()), Vec::new());
+    for namesakes in skills.chunk_by(|a, b| a.0.name() == b.0.name()) {
+        let mut listed = None;
+        for &(skill, from) in namesakes {
+            let mut entry = Entry::new(Arc::clone(skill), from.layer);
+            entry.scope = from.scope.clone();
+            if let Some(host) = &host {
+                entry.availability = skill.meta().requires.check(host);
+            }
+            let by = if !std::ptr::eq(from, namesakes[0].1) {
+                HiddenBy::Shadowing
+            } else if is_disabled(skill) {
+                HiddenBy::Disabling
+            } else if let Some(first) = listed {
+                problems.push(clash(first, skill));
+                HiddenBy::Clash
+            } else {
+                listed = Some(skill);
+                entries.push(entry);
+                continue;
+            };
+            hidden.push(Hidden { entry, by });
+        }
+    }
+    Catalog::new(entries, hidden, problems)
+}
+
+/// Leaves a file that several sources reach to the highest of them.
+fn drop_repeats(scans: &mut [Layered]) {
+    let on_disk = |from: &&mut Layered| from.scan.skills.iter().any(|skill| skill.path().is_some());
+    let mut scans: Vec<_> = scans.iter_mut().rev().filter(on_disk).map(|s| &mut s.scan).collect();
+    if scans.len() < 2 {
+        return;
+    }
+    // Real paths are slow to find, and matter only for content that two sources both have.
+    let (mut first_source, mut shared) = (HashMap::default(), HashSet::default());
+    for (source, scan) in scans.iter().enumerate() {
+        for digest in scan.skills.iter().map(|skill| skill.digest()) {
+            if *first_source.entry(digest).or_insert(source) != source {
+                shared.insert(digest);
+            }
+        }
+    }
+    let mut seen = HashSet::default();
+    for scan in &mut scans {
+        let suspects = scan.skills.iter().filter(|skill| shared.contains(&skill.digest()));
+        let mut paths: Vec<_> = suspects.filter_map(|skill| skill.path()).collect();
+        let real = |path: &&Path| Some((dunce::canonicalize(path).ok()?, path.to_path_buf()));
+        let found = parallel::chunks(&mut paths, |p| Vec::from_iter(p.iter().filter_map(real)));
+        let repeats: HashSet<PathBuf> = (found.into_iter().flatten())
+            .filter_map(|(real, path)| (!seen.insert(real)).then_some(path))
+            .collect();
+        if !repeats.is_empty() {
+            scan.skills.retain(|skill| skill.path().is_none_or(|path| !repeats.contains(path)));
+            scan.problems.retain(|problem| !repeats.contains(&problem.path));
+        }
+    }
+}
+
+fn clash(listed: &Skill, other: &Skill) -> Problem {
+    let place =
+        |skill: &Skill| skill.path().map_or((*skill.qualified_name()).into(), PathBuf::from);
+    let name = other.name();
+    let message = format!("the name `{name}` is taken by {}", place(listed).display());
+    let help = if listed.category() == other.category() {
+        "rename one of them".to_owned()
+    } else {
+        let category = other.category().unwrap_or(".");
+        format!("rename one of them; until then, this one loads as `{category}/{name}`")
+    };
+    Problem::warning("name-clash", message, help).at(place(other))
+}
+
+/// Searches `PATH` once for each program. It lives for one load, so the next sees what changed.
+struct Memoised<'a> {
+    host: &'a dyn Host,
+    programs: Mutex<HashMap<String, bool>>,
+}
+
+impl Host for Memoised<'_> {
+    fn has_program(&self, name: &str) -> bool {
+        let mut programs = self.programs.lock().unwrap_or_else(PoisonError::into_inner);
+        *programs.entry(name.to_owned()).or_insert_with(|| self.host.has_program(name))
+    }
+
+    fn has_variable(&self, name: &str) -> bool {
+        self.host.has_variable(name)
+    }
+
+    fn os(&self) -> &str {
+        self.host.os()
+    }
+}
