@@ -67,16 +67,22 @@ impl Database {
         &self,
         operation: impl Future<Output = sqlx::Result<T>>,
     ) -> Result<T, StoreError> {
-        operation.await.map_err(|error| {
-            let message =
-                format!("cannot use the database {self}: {}", self.engine().explain(&error));
-            StoreError::new(text::printable(&message))
-        })
+        operation.await.map_err(|error| self.failure(&error))
+    }
+
+    pub(crate) fn failure(&self, error: &sqlx::Error) -> StoreError {
+        let message = format!("cannot use the database {self}: {}", self.engine().explain(error));
+        StoreError::new(text::printable(&message))
     }
 
     /// A connection to read from. SQLite has only one, so never hold two at a time.
     pub(crate) async fn read(&self) -> sqlx::Result<Connection> {
         self.engine().acquire(self.pool().await?).await
+    }
+
+    /// A transaction whose reads all see the same moment, and which holds up no writer.
+    pub(crate) async fn read_at_one_moment(&self) -> sqlx::Result<Transaction> {
+        self.engine().begin_reading(self.read().await?).await
     }
 
     /// A transaction that is the only writer, on any host, until it is committed or dropped. So

@@ -5,9 +5,10 @@ mod sqlite;
 
 use std::{fmt, path::PathBuf};
 
-use sqlx::{Any, AnyPool, AssertSqlSafe, SqlSafeStr, SqlStr, pool::PoolConnection};
+use sqlx::{Any, AnyConnection, AnyPool, AssertSqlSafe, SqlSafeStr, SqlStr, pool::PoolConnection};
 
 pub(crate) use self::postgres::Server;
+use crate::schema::Table;
 
 /// A connection, which goes back to its pool when dropped.
 pub(crate) type Connection = PoolConnection<Any>;
@@ -65,6 +66,56 @@ impl Engine {
             }
             Self::Server(_) => postgres::begin(connection, lock).await,
         }
+    }
+
+    pub(crate) async fn begin_reading(&self, connection: Connection) -> sqlx::Result<Transaction> {
+        let begin = match self {
+            Self::Memory | Self::File(_) => "BEGIN",
+            Self::Server(_) => "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
+        };
+        Transaction::begin(connection, Some(begin.into_sql_str())).await
+    }
+
+    /// The highest number that a table's `BIGSERIAL` column has given out, if any.
+    pub(crate) async fn last_id(
+        &self,
+        connection: &mut AnyConnection,
+        table: &Table,
+    ) -> sqlx::Result<Option<i64>> {
+        let Some(column) = table.serial else { return Ok(None) };
+        let last = match self {
+            Self::Memory | Self::File(_) => sqlite::LAST_ID,
+            Self::Server(_) => postgres::LAST_ID,
+        };
+        sqlx::query_scalar(last).bind(table.name).bind(column).fetch_one(connection).await
+    }
+
+    /// Makes a table's `BIGSERIAL` column go on after `last_id`, and after every row.
+    ///
+    /// It never goes back, since PostgreSQL keeps this change even if the transaction fails.
+    pub(crate) async fn skip_ids(
+        &self,
+        connection: &mut AnyConnection,
+        table: &Table,
+        last_id: i64,
+    ) -> sqlx::Result<()> {
+        let Some(column) = table.serial else { return Ok(()) };
+        let highest = AssertSqlSafe(format!("SELECT MAX({column}) FROM {}", table.name));
+        let highest: Option<i64> = sqlx::query_scalar(highest).fetch_one(&mut *connection).await?;
+        let last_id = last_id.max(highest.unwrap_or(0));
+        if last_id > self.last_id(connection, table).await?.unwrap_or(0) {
+            let set = match self {
+                Self::Memory | Self::File(_) => sqlite::SET_LAST_ID,
+                Self::Server(_) => postgres::SET_LAST_ID,
+            };
+            sqlx::query(set)
+                .bind(table.name)
+                .bind(column)
+                .bind(last_id)
+                .execute(connection)
+                .await?;
+        }
+        Ok(())
     }
 
     /// A statement in this engine's words.

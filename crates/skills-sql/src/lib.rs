@@ -23,5 +23,7 @@ mod journal;
 #[cfg(feature = "memory")]
 mod memory;
 mod schema;
+mod transfer;
 
 pub use database::Database;
+pub use transfer::{Existing, TransferError};

@@ -1,7 +1,10 @@
 //! The numbered migrations, and which releases can use their result.
 
 use semver::Version;
-use sqlx::{AnyConnection, AnyPool};
+use sqlx::{
+    AnyConnection, AnyPool, AssertSqlSafe, Column as _, Executor, SqlSafeStr, Statement,
+    any::AnyTypeInfoKind,
+};
 
 use crate::{
     columns::damaged,
@@ -26,6 +29,8 @@ const MIGRATIONS: &[Migration] = &[
     Migration { oldest_release: "0.1.0", sql: include_str!("../migrations/0004_memory.sql") },
 ];
 
+pub(crate) const LATEST: usize = MIGRATIONS.len();
+
 const CREATE: &str = "CREATE TABLE IF NOT EXISTS skillbook_migrations (
     number         BIGINT NOT NULL PRIMARY KEY,
     oldest_release TEXT NOT NULL
@@ -35,7 +40,7 @@ const CREATE: &str = "CREATE TABLE IF NOT EXISTS skillbook_migrations (
 pub(crate) async fn migrate(engine: &Engine, pool: &AnyPool) -> sqlx::Result<()> {
     let seen = applied(&mut *engine.acquire(pool).await?).await;
     match seen {
-        Ok(count) if count >= MIGRATIONS.len() => return Ok(()),
+        Ok(count) if count >= LATEST => return Ok(()),
         // A new database has no such table. Any other fault shows again below.
         Ok(_) | Err(sqlx::Error::Database(_)) => {}
         Err(error) => return Err(error),
@@ -67,4 +72,78 @@ async fn applied(connection: &mut AnyConnection) -> sqlx::Result<usize> {
         return Err(sqlx::Error::Configuration(cause.into()));
     }
     usize::try_from(number).map_err(damaged)
+}
+
+/// The number of migrations. Fails if there are later ones, whose data this release cannot see.
+pub(crate) async fn fully_known(connection: &mut AnyConnection) -> sqlx::Result<usize> {
+    if applied(connection).await? > LATEST {
+        let cause = format!("a later release has added to it; upgrade this one, {RELEASE}");
+        return Err(sqlx::Error::Configuration(cause.into()));
+    }
+    Ok(LATEST)
+}
+
+pub(crate) struct Table {
+    pub(crate) name: &'static str,
+    /// Its `BIGSERIAL` column.
+    pub(crate) serial: Option<&'static str>,
+}
+
+pub(crate) struct Column {
+    pub(crate) name: String,
+    pub(crate) kind: AnyTypeInfoKind,
+}
+
+/// Skillbook's tables, parents first. They are read from the migrations, and not from the
+/// database, which a host may share with tables of its own.
+pub(crate) fn tables() -> Vec<Table> {
+    let mut tables: Vec<Table> = Vec::new();
+    for line in MIGRATIONS.iter().flat_map(|migration| migration.sql.lines()) {
+        match (&line.split_whitespace().collect::<Vec<_>>()[..], tables.last_mut()) {
+            (&["CREATE", "TABLE", name, ..], _) => tables.push(Table { name, serial: None }),
+            (&[column, "BIGSERIAL", ..], Some(table)) => table.serial = Some(column),
+            _ => {}
+        }
+    }
+    tables
+}
+
+impl Table {
+    pub(crate) async fn columns(
+        &self,
+        connection: &mut AnyConnection,
+    ) -> sqlx::Result<Vec<Column>> {
+        let all = AssertSqlSafe(format!("SELECT * FROM {}", self.name)).into_sql_str();
+        let statement = connection.prepare(all).await?;
+        let columns = statement.columns().iter();
+        Ok(columns.map(|c| Column { name: c.name().into(), kind: c.type_info().kind() }).collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Database;
+
+    #[tokio::test]
+    async fn an_export_sees_every_table_and_can_hold_every_column() -> sqlx::Result<()> {
+        let mut connection = Database::in_memory().read().await?;
+        let real: Vec<(String, String)> = sqlx::query_as(
+            "SELECT name, sql FROM sqlite_schema WHERE type = 'table'
+             AND name NOT IN ('sqlite_sequence', 'skillbook_migrations') ORDER BY rowid",
+        )
+        .fetch_all(&mut *connection)
+        .await?;
+
+        let real = real.iter().map(|(name, sql)| (name.as_str(), sql.contains("AUTOINCREMENT")));
+        let listed = tables().into_iter().map(|table| (table.name, table.serial.is_some()));
+        assert_eq!(listed.collect::<Vec<_>>(), real.collect::<Vec<_>>());
+        for table in tables() {
+            for Column { name, kind } in table.columns(&mut connection).await? {
+                use AnyTypeInfoKind::{BigInt, Blob, Text};
+                assert!(matches!(kind, BigInt | Blob | Text), "{}.{name} is {kind:?}", table.name);
+            }
+        }
+        Ok(())
+    }
 }

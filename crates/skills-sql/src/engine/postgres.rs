@@ -32,6 +32,10 @@ const PARAMETERS: &str = "sslmode ssl-mode sslrootcert ssl-root-cert ssl-ca sslc
     sslkey ssl-key statement-cache-capacity host hostaddr port dbname user password \
     application_name options";
 
+pub(super) const LAST_ID: &str = "SELECT pg_sequence_last_value(pg_get_serial_sequence($1, $2))";
+
+pub(super) const SET_LAST_ID: &str = "SELECT setval(pg_get_serial_sequence($1, $2), $3)";
+
 pub(crate) struct Server {
     options: AnyConnectOptions,
     /// When it last failed to answer. The lock also keeps probes to one at a time.

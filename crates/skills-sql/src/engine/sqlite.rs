@@ -18,6 +18,12 @@ const PATIENCE: Duration = Duration::from_secs(30);
 const SETTINGS: &str =
     "PRAGMA busy_timeout = 30000; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON";
 
+pub(super) const LAST_ID: &str = "SELECT MAX(seq) FROM sqlite_sequence WHERE name = $1";
+
+pub(super) const SET_LAST_ID: &str = "
+    DELETE FROM sqlite_sequence WHERE name = $1;
+    INSERT INTO sqlite_sequence (name, seq) VALUES ($1, $3)";
+
 // SQLite's primary result codes.
 const BUSY: u32 = 5;
 const READ_ONLY: u32 = 8;

@@ -7,3 +7,4 @@ mod engines;
 mod journal;
 mod memory;
 mod opening;
+mod transfer;
