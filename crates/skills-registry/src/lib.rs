@@ -1,1 +1,61 @@
-//! TODO
+//! The one write path: validate, check permission, get consent, apply all or nothing, record.
+//! It also keeps agents, groups, links, pins and disabled names, and has the writing tools.
+//!
+//! Knows nothing of models, or of how skills are found: each call brings a catalog.
+//!
+//! ```
+//! use std::sync::Arc;
+//!
+//! use skills_core::{Catalog, Change, Edit, Origin, Role, Scope, Speaker};
+//! use skills_registry::{Call, Config, Outcome, Registry, store::MemoryStore};
+//!
+//! # #[tokio::main(flavor = "current_thread")]
+//! # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let folder = tempfile::tempdir()?;
+//! let config = Config::new(folder.path(), Scope::USER);
+//! let registry = Registry::new(Arc::new(MemoryStore::default()), config);
+//! let (owner, catalog) = (Speaker::new("me", Role::Owner), Catalog::default());
+//! let call = Call::new(&owner, &catalog, jiff::Timestamp::now());
+//!
+//! let text = "---\nname: deploy\ndescription: Use when shipping\n---\nShip from a tag.\n".into();
+//! let edit = Edit::Create { name: "deploy".parse()?, category: None, text };
+//! let change = Change::new(Origin::Tool, "It recurs.", vec![edit]);
+//!
+//! // There is nobody to ask, so the change waits.
+//! let Outcome::Proposed { id, .. } = registry.submit(call, change).await? else { panic!() };
+//! registry.approve(call, id).await?;
+//! assert!(folder.path().join("deploy/SKILL.md").exists());
+//!
+//! registry.undo(call, None).await?;
+//! assert!(!folder.path().join("deploy").exists());
+//! # Ok(())
+//! # }
+//! ```
+
+mod action;
+mod bundle;
+mod config;
+#[cfg(feature = "conformance")]
+pub mod conformance;
+mod consent;
+mod draft;
+mod error;
+mod folder;
+mod plan;
+mod record;
+mod registry;
+mod snapshot;
+pub mod store;
+mod tools;
+mod tree;
+
+pub use self::{
+    action::Action,
+    bundle::{Bundle, template},
+    config::{Config, Policy, WriteTo},
+    consent::{Consent, Decision, Question},
+    error::Error,
+    registry::{Call, Logged, Outcome, Proposal, Registry, Undone},
+    snapshot::{Agent, DEFAULT_AGENT, Group, Link, Shelf, Snapshot},
+    store::{Status, Store},
+};

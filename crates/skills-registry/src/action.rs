@@ -1,0 +1,40 @@
+//! What can be asked of the registry besides a [`Change`](skills_core::Change).
+
+use skills_core::Scope;
+
+use crate::Bundle;
+
+/// A request for [`Registry::perform`](crate::Registry::perform). Names are checked there, and are
+/// never guessed at: a skill goes by `name`, `category/name` or `agent/name`.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's doc covers its fields")]
+pub enum Action {
+    /// Adds the bundle as a skill with its bytes kept, or overwrites the writable skill of that
+    /// name. With `agent`, it is that agent's own.
+    Import { name: String, category: Option<String>, agent: Option<String>, bundle: Bundle },
+    /// Archives a skill, and takes it off every agent and group.
+    Delete { name: String },
+    /// Archives one of an agent's own skills.
+    DeleteOwn { agent: String, name: String },
+    /// Pins a skill, or unpins it.
+    Pin { name: String, pinned: bool },
+    /// Puts a name on the disabled list of a scope.
+    Disable { name: String, scope: Scope },
+    /// Takes a name off the disabled list of a scope, or of every visible one.
+    Enable { name: String, scope: Option<Scope> },
+    /// Follows the skills at `path` in the repository `repo`.
+    Link { repo: String, path: String },
+    /// Stops following a linked skill, and takes it off every agent and group.
+    Unlink { name: String },
+    /// Creates or replaces a group.
+    SetGroup { name: String, description: String, skills: Vec<String> },
+    /// Deletes a group, and keeps its skills.
+    DeleteGroup { name: String },
+    /// Creates an agent that carries `skills`.
+    CreateAgent { name: String, skills: Vec<String> },
+    /// Changes what an agent carries.
+    Carry { agent: String, add: Vec<String>, remove: Vec<String> },
+    /// Removes an agent and its carry list. Its own skills stay.
+    RemoveAgent { name: String },
+}

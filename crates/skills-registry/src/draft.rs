@@ -1,0 +1,109 @@
+//! Checks a request against the rules, and turns it into a plan. Drafting blocks.
+
+mod links;
+mod lists;
+mod place;
+mod rules;
+mod skills;
+
+use std::sync::Arc;
+
+use skills_core::{Catalog, Edit, Entry, HiddenBy, Origin, tool::Reply};
+
+pub(crate) use self::rules::text_of;
+use crate::{
+    Action, Config, Error, Snapshot,
+    error::Result,
+    plan::Plan,
+    record::{Key, Value},
+};
+
+pub(crate) enum Request {
+    Edits(Vec<Edit>),
+    /// New text for the very entry that was read, which its name alone may not lead to.
+    Rewrite(Box<Entry>, String),
+    Action(Action),
+}
+
+/// A plan, and what to say of it.
+#[derive(Default)]
+pub(crate) struct Draft {
+    pub(crate) plan: Plan,
+    /// What it does, such as `create deploy`.
+    pub(crate) phrases: Vec<String>,
+    /// The names of the skills that it concerns.
+    pub(crate) skills: Vec<String>,
+    /// Why it needs a yes even where consent is automatic.
+    pub(crate) warnings: Vec<String>,
+}
+
+pub(crate) struct Drafter {
+    pub(crate) config: Arc<Config>,
+    pub(crate) snapshot: Arc<Snapshot>,
+    pub(crate) catalog: Catalog,
+    pub(crate) origin: Origin,
+    pub(crate) draft: Draft,
+}
+
+impl Drafter {
+    pub(crate) fn run(mut self, request: Request) -> Result<Draft> {
+        match request {
+            Request::Edits(edits) => self.edits(edits)?,
+            Request::Rewrite(entry, text) => self.update(&entry, entry.digest(), text)?,
+            Request::Action(action) => self.action(action)?,
+        }
+        self.draft.plan.check_arrivals(&self.snapshot.records)?;
+        Ok(self.draft)
+    }
+
+    fn action(&mut self, action: Action) -> Result<()> {
+        match action {
+            Action::Import { name, category, agent, bundle } => {
+                self.import(&name, category, agent, bundle.node)
+            }
+            Action::Delete { name } => self.delete(&self.find(&name)?, None),
+            Action::DeleteOwn { agent, name } => self.delete_own(&agent, &name),
+            Action::Pin { name, pinned } => self.pin(&name, pinned),
+            Action::Disable { name, scope } => self.disable(&name, &scope),
+            Action::Enable { name, scope } => self.enable(&name, scope.as_ref()),
+            Action::Link { repo, path } => self.link(&repo, &path),
+            Action::Unlink { name } => self.unlink(&name),
+            Action::SetGroup { name, description, skills } => {
+                self.set_group(&name, &description, &skills)
+            }
+            Action::DeleteGroup { name } => self.delete_group(&name),
+            Action::CreateAgent { name, skills } => self.create_agent(&name, &skills),
+            Action::Carry { agent, add, remove } => self.carry(&agent, &add, &remove),
+            Action::RemoveAgent { name } => self.remove_agent(&name),
+        }
+    }
+
+    fn find(&self, name: &str) -> Result<Entry> {
+        find(&self.catalog, name, self.origin).cloned()
+    }
+
+    fn set(&mut self, key: Key, value: Option<Value>) {
+        self.draft.plan.set(&self.snapshot.records, key, value);
+    }
+
+    /// Notes one thing that the draft does to a skill.
+    fn does(&mut self, verb: &str, skill: impl ToString) {
+        let skill = skill.to_string();
+        self.draft.phrases.push(format!("{verb} {skill}"));
+        self.draft.skills.push(skill);
+    }
+}
+
+/// The skill of exactly this name: a write never goes to a guess, or to an alias.
+///
+/// Only a person reaches a disabled skill, or one that is closed to models.
+pub(crate) fn find<'a>(catalog: &'a Catalog, name: &str, origin: Origin) -> Result<&'a Entry> {
+    let is_named = |entry: &&Entry| entry.name() == name || entry.qualified_name() == name;
+    let disabled = catalog.hidden().iter().filter(|hidden| hidden.by == HiddenBy::Disabling);
+    let found = catalog.resolve(name).filter(|entry| name.contains('/') || is_named(entry));
+    let found = match origin {
+        Origin::Person => found.or_else(|| disabled.map(|hidden| &hidden.entry).find(is_named)),
+        _ => found.filter(|entry| !entry.meta().user_only),
+    };
+    found.ok_or_else(|| Error::Refused(Reply::unknown_skill(catalog, name).content))
+}

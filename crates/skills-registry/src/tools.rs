@@ -1,0 +1,117 @@
+//! The writing tools.
+
+mod lists;
+mod overlap;
+mod skills;
+
+use std::sync::Arc;
+
+use skills_core::{
+    BoxError, Change, Origin, Tool,
+    tool::{Context, Reply},
+};
+
+use crate::{Action, Call, Consent, Error, Outcome, Registry, draft::Request, error::Result};
+
+/// What every writing tool works with.
+#[derive(Clone)]
+struct Desk {
+    registry: Registry,
+    consent: Option<Arc<dyn Consent>>,
+}
+
+impl Registry {
+    /// The writing tools. They ask `consent`, or with none, leave proposals. They are cheap to
+    /// make, so a server can make them for each request.
+    ///
+    /// `skill_save` and `skill_set` are among them, for the profiles that offer those instead.
+    pub fn tools(&self, consent: Option<Arc<dyn Consent>>) -> Vec<Arc<dyn Tool>> {
+        let desk = Desk { registry: self.clone(), consent };
+        vec![
+            Arc::new(skills::Create(desk.clone())),
+            Arc::new(skills::Update(desk.clone())),
+            Arc::new(skills::Delete(desk.clone())),
+            Arc::new(lists::Link(desk.clone())),
+            Arc::new(lists::Unlink(desk.clone())),
+            Arc::new(lists::SetGroup(desk.clone())),
+            Arc::new(lists::DeleteGroup(desk.clone())),
+            Arc::new(lists::CreateAgent(desk.clone())),
+            Arc::new(lists::Carry(desk.clone())),
+            Arc::new(skills::Save(desk.clone())),
+            Arc::new(skills::Set(desk)),
+        ]
+    }
+
+    /// What remains when the skills addon is off: an `agent_create` with no `skills` field.
+    pub fn tools_without_skills(&self, consent: Option<Arc<dyn Consent>>) -> Vec<Arc<dyn Tool>> {
+        vec![Arc::new(lists::CreateBareAgent(Desk { registry: self.clone(), consent }))]
+    }
+}
+
+impl Desk {
+    async fn perform(&self, context: Context<'_>, tool: &str, action: Action) -> Result<Outcome> {
+        self.write(context, terms(tool), Request::Action(action)).await
+    }
+
+    async fn write(
+        &self,
+        context: Context<'_>,
+        terms: Change,
+        request: Request,
+    ) -> Result<Outcome> {
+        let call = Call { consent: self.consent.as_deref(), ..context.into() };
+        self.registry.write(call, terms, request).await
+    }
+}
+
+fn terms(tool: &str) -> Change {
+    Change::new(Origin::Tool, format!("The model called {tool}."), Vec::new())
+}
+
+/// Tells the model what happened. It is never told how a proposal gets approved.
+fn reply(outcome: Result<Outcome>) -> Result<Reply, BoxError> {
+    Ok(match outcome {
+        Ok(Outcome::Applied { summary, .. }) => Reply::ok(format!("Done: {summary}.")),
+        Ok(Outcome::Unchanged) => Reply::ok("Nothing changed: it was already so."),
+        Ok(Outcome::Proposed { id, summary }) => {
+            let mut reply = Reply::ok(format!(
+                "Not applied yet: {summary} waits for the owner's consent, as proposal {id}. \
+                 Tell them so and carry on; do not send it again."
+            ));
+            reply.proposal = Some(id);
+            reply
+        }
+        Ok(Outcome::Rejected { reason }) => Reply::refused(match reason {
+            Some(reason) => format!("The owner refused the change, and said: {reason}"),
+            None => "The owner refused the change, and gave no reason.".to_owned(),
+        }),
+        Err(Error::Refused(cause)) => Reply::refused(cause),
+        Err(error) => return Err(error.into()),
+    })
+}
+
+/// Declares a writing tool. Its description is the Markdown file of its name.
+macro_rules! tool {
+    ($tool:ident, $name:literal, $effect:ident, |$desk:ident, $context:ident, $arguments:tt: $type:ty| $run:expr) => {
+        pub(super) struct $tool(pub(super) super::Desk);
+
+        #[skills_core::async_trait]
+        impl skills_core::tool::TypedTool for $tool {
+            type Arguments = $type;
+            const NAME: &'static str = $name;
+            const DESCRIPTION: &'static str = include_str!(concat!($name, ".md"));
+            const EFFECT: skills_core::tool::Effect = skills_core::tool::Effect::$effect;
+            const ACCESS: skills_core::tool::Access = skills_core::tool::Access::Writers;
+
+            async fn run(
+                &self,
+                $context: skills_core::tool::Context<'_>,
+                $arguments: $type,
+            ) -> Result<skills_core::tool::Reply, skills_core::BoxError> {
+                let $desk = &self.0;
+                $run
+            }
+        }
+    };
+}
+use tool;

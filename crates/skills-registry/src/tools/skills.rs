@@ -1,0 +1,185 @@
+//! The tools that write a skill's content.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use skills_core::{
+    Change, Edit, Entry, Origin, Skill, SkillName,
+    format::{self, Revision},
+    text,
+    tool::Context,
+};
+
+use super::{Desk, lists::Named, overlap::near_duplicate, reply, terms, tool};
+use crate::{
+    Action, Bundle, DEFAULT_AGENT, Outcome,
+    draft::{Request, find, text_of},
+    error::{At, Result, refuse},
+    registry::blocking,
+};
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct NewSkill {
+    /// Permanent: up to 64 lowercase letters, digits and hyphens.
+    name: String,
+    /// What it does and when to use it, in up to 1,024 characters.
+    description: String,
+    /// The procedure in Markdown, with no frontmatter, in up to 12,000 characters.
+    body: String,
+    /// The folder to file it under, such as "git" or "ops/deploy".
+    category: Option<String>,
+    /// Names of related skills.
+    see_also: Option<Vec<String>>,
+}
+
+tool!(Create, "skill_create", Adds, |desk, context, it: NewSkill| {
+    let (entries, name, about) =
+        (context.catalog.entries().to_vec(), it.name.clone(), it.description.clone());
+    let twin =
+        blocking(move || Some(near_duplicate(&entries, &name, &about)?.label().into_owned()));
+    let twin = twin.await?;
+    let mut terms = terms(Self::NAME);
+    terms.reason.extend(twin.as_ref().map(|twin| format!(" It is much like {twin}.")));
+    let mut reply = reply(desk.create(context, terms, it).await)?;
+    reply.content.extend(twin.map(|twin| {
+        format!(
+            "\nNear-duplicate: {twin} covers much the same. If it is the same task, extend {twin} \
+             with skill_update instead, and keep only that one."
+        )
+    }));
+    Ok(reply)
+});
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Rewrite {
+    /// The skill's exact name.
+    name: String,
+    /// A new description, in up to 1,024 characters.
+    description: Option<String>,
+    /// The whole new body, with no frontmatter, in up to 12,000 characters.
+    body: Option<String>,
+    /// The whole new list of related skills.
+    see_also: Option<Vec<String>>,
+}
+
+tool!(Update, "skill_update", Destroys, |desk, context, it: Rewrite| {
+    reply(desk.update(context, terms(Self::NAME), it).await)
+});
+
+tool!(Delete, "skill_delete", Destroys, |desk, context, it: Named| {
+    reply(desk.perform(context, Self::NAME, Action::Delete { name: it.name }).await)
+});
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Saved {
+    /// "name" or "category/name", in lowercase letters, digits and hyphens.
+    name: String,
+    /// The whole skill in Markdown. Open with a line that says when to use it.
+    content: String,
+}
+
+tool!(Save, "skill_save", Destroys, |desk, context, it: Saved| {
+    reply(desk.save(context, terms("the tool that saves a skill"), it).await)
+});
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Own {
+    /// Lowercase letters, digits and hyphens.
+    name: String,
+    /// The whole skill in Markdown. Open with a line that says when to use it.
+    content: String,
+}
+
+tool!(Set, "skill_set", Destroys, |desk, context, it: Own| {
+    let agent = context.agent.unwrap_or(DEFAULT_AGENT);
+    let name = it.name.strip_prefix(&format!("{agent}/")).unwrap_or(&it.name).to_owned();
+    let bundle = Bundle::from_bytes(it.content);
+    let action = Action::Import { name, category: None, agent: Some(agent.to_owned()), bundle };
+    let mut terms = terms("the tool that sets its own skill");
+    terms.needs_review = true;
+    reply(desk.write(context, terms, Request::Action(action)).await)
+});
+
+impl Desk {
+    async fn create(&self, context: Context<'_>, terms: Change, it: NewSkill) -> Result<Outcome> {
+        let name = SkillName::portable(&it.name)?;
+        let revision = revision(Some(it.description), Some(it.body), it.see_also)?;
+        let text = format::compose(&name, &revision);
+        let edit = Edit::Create { name, category: it.category, text };
+        self.write(context, terms, Request::Edits(vec![edit])).await
+    }
+
+    async fn update(&self, context: Context<'_>, terms: Change, it: Rewrite) -> Result<Outcome> {
+        let entry = find(context.catalog, &it.name, Origin::Tool)?;
+        let revision = revision(it.description, it.body, it.see_also)?;
+        if revision == Revision::default() {
+            refuse!("Give a new description, body or see_also.");
+        }
+        let text = revised(entry, revision).await?;
+        self.write(context, terms, Request::Rewrite(Box::new(entry.clone()), text)).await
+    }
+
+    async fn save(&self, context: Context<'_>, terms: Change, it: Saved) -> Result<Outcome> {
+        let (category, name) = match it.name.rsplit_once('/') {
+            Some(("", _)) => {
+                refuse!("A name cannot start with a slash. Give name or category/name.")
+            }
+            Some((category, name)) => (Some(category.to_owned()), name),
+            None => (None, it.name.as_str()),
+        };
+        let old = find(context.catalog, &it.name, Origin::Tool).ok();
+        let name = old.map_or_else(|| SkillName::portable(name), |old| Ok(old.name().clone()))?;
+        let (new, _) = Skill::parse(name.clone(), it.content.as_bytes())?;
+        let request = match old {
+            // Its other frontmatter stays, and so does its description unless a new one is stated.
+            Some(old) => {
+                let mut revision = Revision::default();
+                revision.body = Some(new.body().to_owned());
+                let is_stated = !new.meta().description_inferred;
+                revision.description = is_stated.then(|| new.description().to_owned());
+                revision.see_also = Some(new.meta().see_also.clone()).filter(|all| !all.is_empty());
+                Request::Rewrite(Box::new(old.clone()), revised(old, revision).await?)
+            }
+            None => {
+                let revision = Revision::new(new.description(), new.body());
+                let text = format::revise(&name, new.text(), &revision)?;
+                Request::Edits(vec![Edit::Create { name, category, text }])
+            }
+        };
+        self.write(context, terms, request).await
+    }
+}
+
+fn revision(
+    description: Option<String>,
+    body: Option<String>,
+    see_also: Option<Vec<String>>,
+) -> Result<Revision> {
+    if description.as_ref().is_some_and(|description| description.trim().is_empty()) {
+        refuse!("The description is empty. Say what the skill does and when to use it.");
+    }
+    for name in see_also.iter().flatten() {
+        if name.contains(',') || name.split('/').any(|step| SkillName::new(step).is_err()) {
+            refuse!("{:?} in see_also is not a skill's name.", text::shorten(name, 80));
+        }
+    }
+    let mut revision = Revision::default();
+    (revision.description, revision.body, revision.see_also) = (description, body, see_also);
+    Ok(revision)
+}
+
+/// The skill's text with the revision made. It gains a description if it stated none.
+async fn revised(entry: &Entry, mut revision: Revision) -> Result<String> {
+    let skill = entry.skill.clone();
+    let revise = move || {
+        let source = skill.source().at(skill.path().unwrap_or(skill.name().as_str().as_ref()))?;
+        if skill.meta().description_inferred {
+            revision.description.get_or_insert_with(|| skill.description().to_owned());
+        }
+        Ok(format::revise(skill.name(), &text_of(skill.name(), &source)?, &revision)?)
+    };
+    blocking(revise).await?
+}

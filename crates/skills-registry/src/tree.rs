@@ -1,0 +1,204 @@
+//! A file or a whole folder as a value, so that it can be compared, archived and put back.
+
+use std::{
+    collections::BTreeMap,
+    fs,
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use serde::{Deserialize, Serialize};
+use skills_core::layout;
+
+use crate::error::{At, Result, refuse};
+
+const MAX_BYTES: u64 = 64 << 20;
+/// What an entry counts as at least, which bounds a folder of empty files too.
+const ENTRY_BYTES: u64 = 4 << 10;
+const MAX_DEPTH: usize = 32;
+
+/// Its JSON form is a stored format.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Node {
+    File { content: Content, mode: Mode },
+    Folder { children: BTreeMap<String, Node>, mode: Mode },
+    Symlink(PathBuf),
+}
+
+/// A file's bytes, stored as text wherever they are text.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Content {
+    Text(String),
+    Base64(String),
+}
+
+/// Unix permissions. They are put back, but two versions that differ only in them are the same.
+#[derive(Clone, Copy, Debug, Default, Eq, Serialize, Deserialize)]
+pub(crate) struct Mode(Option<u32>);
+
+impl PartialEq for Mode {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Content {
+    pub(crate) fn new(bytes: Vec<u8>) -> Self {
+        String::from_utf8(bytes)
+            .map_or_else(|error| Self::Base64(BASE64_STANDARD.encode(error.as_bytes())), Self::Text)
+    }
+
+    pub(crate) fn bytes(&self) -> Vec<u8> {
+        match self {
+            Self::Text(text) => text.clone().into_bytes(),
+            Self::Base64(code) => BASE64_STANDARD.decode(code).unwrap_or_default(),
+        }
+    }
+}
+
+impl Node {
+    pub(crate) fn file(bytes: impl Into<Vec<u8>>) -> Self {
+        Self::File { content: Content::new(bytes.into()), mode: Mode::default() }
+    }
+
+    pub(crate) fn folder(children: impl IntoIterator<Item = (String, Self)>) -> Self {
+        Self::Folder { children: children.into_iter().collect(), mode: Mode::default() }
+    }
+
+    /// The bytes of this file, or of this folder's `SKILL.md`.
+    pub(crate) fn source(&self) -> Option<Vec<u8>> {
+        match self {
+            Self::File { content, .. } => Some(content.bytes()),
+            Self::Folder { children, .. } => {
+                children.iter().find(|(name, _)| layout::is_skill_file(name))?.1.source()
+            }
+            Self::Symlink(_) => None,
+        }
+    }
+
+    /// The same file, or the same folder with another `SKILL.md`.
+    pub(crate) fn with_source(mut self, bytes: Vec<u8>) -> Self {
+        match &mut self {
+            Self::File { content, .. } => *content = Content::new(bytes),
+            Self::Folder { children, .. } => {
+                let name = children.keys().find(|name| layout::is_skill_file(name)).cloned();
+                let name = name.unwrap_or_else(|| "SKILL.md".into());
+                let file = children.remove(&name).unwrap_or_else(|| Self::file(""));
+                children.insert(name, file.with_source(bytes));
+            }
+            Self::Symlink(_) => return Self::file(bytes),
+        }
+        self
+    }
+
+    /// Every file and symlink, by its `/`-separated path. A lone file has the empty path.
+    pub(crate) fn leaves(&self) -> BTreeMap<String, &Self> {
+        let Self::Folder { children, .. } = self else { return [(String::new(), self)].into() };
+        let leaves = children.iter().flat_map(|(name, child)| {
+            child.leaves().into_iter().map(move |(below, leaf)| (join(name, &below), leaf))
+        });
+        leaves.collect()
+    }
+
+    /// What is at `path`, following no symlink, and leaving out the entries that `skip` names.
+    pub(crate) fn read(path: &Path, skip: &[&str]) -> Result<Option<Self>> {
+        match fs::symlink_metadata(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+            _ => Self::read_within(path, skip, 0, &mut 0).map(Some),
+        }
+    }
+
+    fn read_within(path: &Path, skip: &[&str], depth: usize, size: &mut u64) -> Result<Self> {
+        let metadata = fs::symlink_metadata(path).at(path)?;
+        let (place, mode) = (path.display(), Mode::of(&metadata));
+        *size += metadata.len().max(ENTRY_BYTES);
+        if *size > MAX_BYTES || depth > MAX_DEPTH {
+            refuse!(
+                "{place} takes the skill past what history keeps (64 MiB, 32 folders deep). \
+                 Move large files out of its folder."
+            );
+        }
+        if metadata.is_symlink() {
+            return Ok(Self::Symlink(fs::read_link(path).at(path)?));
+        }
+        if metadata.is_file() {
+            return Ok(Self::File { content: Content::new(fs::read(path).at(path)?), mode });
+        }
+        if !metadata.is_dir() {
+            refuse!("{place} is no regular file or folder, so it cannot be kept. Move it away.");
+        }
+        let mut children = BTreeMap::new();
+        for entry in fs::read_dir(path).at(path)? {
+            let entry = entry.at(path)?;
+            let Ok(name) = entry.file_name().into_string() else {
+                refuse!("The name of {} is not Unicode. Rename it.", entry.path().display());
+            };
+            if !skip.contains(&name.as_str()) {
+                children.insert(name, Self::read_within(&entry.path(), skip, depth + 1, size)?);
+            }
+        }
+        Ok(Self::Folder { children, mode })
+    }
+
+    /// Makes this at `path`, where nothing is yet, and waits until the disk has it.
+    pub(crate) fn write(&self, path: &Path) -> Result<()> {
+        match self {
+            Self::File { content, mode } => {
+                let mut file = fs::File::create_new(path).at(path)?;
+                mode.set(path, 0).at(path)?;
+                file.write_all(&content.bytes()).and_then(|()| file.sync_all()).at(path)
+            }
+            Self::Folder { children, mode } => {
+                // A folder that its owner cannot write could not be filled, or moved into place.
+                fs::create_dir(path).and_then(|()| mode.set(path, 0o700)).at(path)?;
+                children.iter().try_for_each(|(name, child)| child.write(&path.join(name)))?;
+                sync_folder(path);
+                Ok(())
+            }
+            Self::Symlink(target) => symlink(target, path).at(path),
+        }
+    }
+}
+
+/// Joins two `/`-separated paths, of which either may be empty.
+pub(crate) fn join(above: &str, below: &str) -> String {
+    let slash = if above.is_empty() || below.is_empty() { "" } else { "/" };
+    format!("{above}{slash}{below}")
+}
+
+/// Makes a folder's entries survive a power cut, on the systems that can.
+pub(crate) fn sync_folder(path: &Path) {
+    let _ = fs::File::open(path).and_then(|folder| folder.sync_all());
+}
+
+#[cfg(unix)]
+use std::os::unix::fs::{PermissionsExt, symlink};
+#[cfg(windows)]
+use std::os::windows::fs::symlink_file as symlink;
+
+#[cfg(unix)]
+impl Mode {
+    fn of(metadata: &fs::Metadata) -> Self {
+        Self(Some(metadata.permissions().mode() & 0o777))
+    }
+
+    fn set(self, path: &Path, also: u32) -> io::Result<()> {
+        self.0.map_or(Ok(()), |mode| {
+            fs::set_permissions(path, PermissionsExt::from_mode(mode | also))
+        })
+    }
+}
+
+#[cfg(not(unix))]
+impl Mode {
+    fn of(_: &fs::Metadata) -> Self {
+        Self(None)
+    }
+
+    fn set(self, _: &Path, _: u32) -> io::Result<()> {
+        Ok(())
+    }
+}
