@@ -5,7 +5,7 @@ mod line;
 mod notice;
 
 use jiff::Timestamp;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use skills_core::{Catalog, Entry, SkillName, text::tokens};
 
 use self::{fit::Line, line::Detail};
@@ -17,7 +17,7 @@ use crate::{
 const TAG: &str = "available_skills";
 
 /// How the index is written.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Style {

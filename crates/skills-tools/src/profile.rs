@@ -2,15 +2,24 @@
 
 use std::{fmt, str::FromStr};
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use skills_core::tool::{Effect, Spec};
 
 /// Handlers that create or replace in one call. They exist for the profiles that rename them.
 const UPSERTS: [&str; 2] = ["skill_save", "skill_set"];
 
+const RENAMED: [(Profile, &str, &str); 6] = [
+    (Profile::Rockbot, "load_skill", "GetSkill"),
+    (Profile::Rockbot, "skill_list", "ListSkills"),
+    (Profile::Rockbot, "skill_save", "SaveSkill"),
+    (Profile::Rockbot, "skill_delete", "DeleteSkill"),
+    (Profile::Raggie, "load_skill", "GetSkill"),
+    (Profile::Raggie, "skill_set", "SetSkill"),
+];
+
 /// A choice and naming of tools, over the same handlers.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(try_from = "String")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Profile {
     /// Every tool, under its own name.
@@ -42,18 +51,21 @@ impl Profile {
         }
     }
 
+    /// The first profile that gives a tool this name in place of its own.
+    pub fn that_coined(name: &str) -> Option<Self> {
+        RENAMED.iter().find(|(_, _, coined)| *coined == name).map(|(profile, ..)| *profile)
+    }
+
     /// The name that this profile offers a tool under, if it offers it.
     pub(crate) fn name_of(self, tool: &Spec) -> Option<&str> {
-        match (self, tool.name.as_str()) {
-            (Self::Default, name) if !UPSERTS.contains(&name) => Some(name),
-            (Self::ReadOnly, name) if tool.effect == Effect::Reads => Some(name),
-            (Self::Minimal, name @ "load_skill") => Some(name),
-            (Self::Rockbot | Self::Raggie, "load_skill") => Some("GetSkill"),
-            (Self::Rockbot, "skill_list") => Some("ListSkills"),
-            (Self::Rockbot, "skill_save") => Some("SaveSkill"),
-            (Self::Rockbot, "skill_delete") => Some("DeleteSkill"),
-            (Self::Raggie, "skill_set") => Some("SetSkill"),
-            _ => None,
+        let name = tool.name.as_str();
+        match self {
+            Self::Default => (!UPSERTS.contains(&name)).then_some(name),
+            Self::ReadOnly => (tool.effect == Effect::Reads).then_some(name),
+            Self::Minimal => (name == "load_skill").then_some(name),
+            Self::Rockbot | Self::Raggie => (RENAMED.iter())
+                .find(|(profile, own, _)| (*profile, *own) == (self, name))
+                .map(|(.., coined)| *coined),
         }
     }
 }
@@ -66,14 +78,6 @@ impl FromStr for Profile {
             let names: Vec<_> = Self::ALL.iter().map(|profile| profile.as_str()).collect();
             format!("{name:?} is no profile; use one of {}", names.join(", "))
         })
-    }
-}
-
-impl TryFrom<String> for Profile {
-    type Error = String;
-
-    fn try_from(name: String) -> Result<Self, String> {
-        name.parse()
     }
 }
 
