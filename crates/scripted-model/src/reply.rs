@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 pub struct Reply {
     status: u16,
     headers: Vec<(String, String)>,
-    body: String,
+    body: Vec<u8>,
     delivery: Delivery,
 }
 
@@ -61,7 +61,7 @@ impl Reply {
     }
 
     /// Status 200 with a body that claims to be JSON, whatever it is.
-    pub fn raw(body: impl Into<String>) -> Self {
+    pub fn raw(body: impl Into<Vec<u8>>) -> Self {
         Self { status: 200, headers: Vec::new(), body: body.into(), delivery: Delivery::Whole }
     }
 
@@ -105,7 +105,7 @@ impl Reply {
             write!(bytes, "{name}: {value}\r\n")?;
         }
         write!(bytes, "content-type: application/json\r\ncontent-length: {length}\r\n\r\n")?;
-        bytes.extend(&self.body.as_bytes()[..sent]);
+        bytes.extend(&self.body[..sent]);
         stream.write_all(&bytes)
     }
 }

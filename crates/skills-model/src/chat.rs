@@ -15,6 +15,7 @@ use skills_core::{
 };
 use tracing::{instrument::WithSubscriber, subscriber::NoSubscriber};
 
+use crate::http;
 pub use error::{ChatError, ChatFailure};
 pub use settings::ChatSettings;
 use settings::Route;
@@ -78,11 +79,10 @@ impl std::fmt::Debug for ChatModel {
 }
 
 fn client() -> Result<Client, ChatFailure> {
-    #[allow(deprecated, reason = "`aws-lc` adds post-quantum key exchange, and a long C build")]
-    rustls::crypto::ring::default_provider().install_default().ok();
+    http::prepare_tls();
     // A redirect would carry `x-api-key` to whichever host it names.
     let http = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none()).build();
-    let http = http.map_err(|error| ChatFailure::Settings(error::root_cause(&error)))?;
+    let http = http.map_err(|error| ChatFailure::Settings(http::root_cause(&error)))?;
     let client = Client::builder().with_reqwest(http).build();
     client.map_err(|error| ChatFailure::Settings(error.to_string()))
 }

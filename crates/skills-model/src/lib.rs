@@ -2,6 +2,8 @@
 //!
 //! Knows nothing of skills. The feature `chat` gives `ChatModel`, a
 //! [`Model`](skills_core::Model) on OpenAI, Anthropic, Gemini, Ollama or any OpenAI-compatible URL.
+//! The feature `embeddings` gives `SentenceModel`, an [`Embedder`](skills_core::Embedder) that runs
+//! on this machine's CPU, and `Hub`, which downloads one.
 //!
 //! ```
 //! # #[cfg(feature = "chat")]
@@ -23,6 +25,12 @@
 
 #[cfg(feature = "chat")]
 mod chat;
+#[cfg(feature = "embeddings")]
+mod embeddings;
+#[cfg(any(feature = "chat", feature = "embeddings"))]
+mod http;
 
 #[cfg(feature = "chat")]
 pub use chat::{ChatError, ChatFailure, ChatModel, ChatSettings};
+#[cfg(feature = "embeddings")]
+pub use embeddings::{EmbeddingError, Hub, SentenceModel};

@@ -1,11 +1,12 @@
 //! Why a model gave no answer, in words that hold no key.
 
-use std::{error::Error, time::Duration};
+use std::time::Duration;
 
 use genai::{chat::StopReason, webc};
 use serde_json::Value;
 
 use super::{ChatSettings, retry};
+use crate::http::root_cause;
 
 /// A model could not be set up or gave no usable answer.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -118,11 +119,4 @@ pub(super) fn complaint(body: &Value) -> Option<&str> {
     [&body["error"]["message"], &body["error"], &body["message"]]
         .into_iter()
         .find_map(Value::as_str)
-}
-
-pub(super) fn root_cause(mut error: &dyn Error) -> String {
-    while let Some(source) = error.source() {
-        error = source;
-    }
-    error.to_string()
 }

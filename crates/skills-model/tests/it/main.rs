@@ -4,3 +4,5 @@
 
 #[cfg(feature = "chat")]
 mod chat;
+#[cfg(feature = "embeddings")]
+mod embeddings;

@@ -108,7 +108,7 @@ async fn a_redirect_does_not_take_the_key_elsewhere() {
 async fn the_key_is_in_no_error_log_or_debug_output() {
     let echo = format!("bad key {KEY}\x1b[2J");
     let replies =
-        [Reply::error(500, &echo), Reply::raw(&echo), Reply::json(json!({"error": echo}))];
+        [Reply::error(500, &echo), Reply::raw(echo.as_str()), Reply::json(json!({"error": echo}))];
     let log = Log::default();
     for (provider, reply) in PROVIDERS.iter().flat_map(|p| replies.clone().map(|r| (p, r))) {
         let server = Server::answering(move |_| reply.clone());
