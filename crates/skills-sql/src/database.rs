@@ -23,6 +23,8 @@ pub struct Database(Arc<Shared>);
 struct Shared {
     engine: Engine,
     pool: OnceCell<AnyPool>,
+    #[cfg(feature = "registry")]
+    registry_queue: Arc<tokio::sync::Mutex<()>>,
 }
 
 impl Database {
@@ -46,7 +48,12 @@ impl Database {
     }
 
     fn on(engine: Engine) -> Self {
-        Self(Arc::new(Shared { engine, pool: OnceCell::new() }))
+        Self(Arc::new(Shared {
+            engine,
+            pool: OnceCell::new(),
+            #[cfg(feature = "registry")]
+            registry_queue: Arc::default(),
+        }))
     }
 
     /// Checks that the database answers and that this release can use it.
@@ -99,6 +106,12 @@ impl Database {
     /// A statement that has a `list($n)`, in the engine's words: see [`Engine::translate`].
     pub(crate) fn sql(&self, statement: &'static str) -> SqlStr {
         self.engine().translate(statement)
+    }
+
+    /// Where this handle's writers wait for the registry's lock.
+    #[cfg(feature = "registry")]
+    pub(crate) fn registry_queue(&self) -> Arc<tokio::sync::Mutex<()>> {
+        self.0.registry_queue.clone()
     }
 
     pub(crate) fn engine(&self) -> &Engine {

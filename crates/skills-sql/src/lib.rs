@@ -22,6 +22,8 @@ mod engine;
 mod journal;
 #[cfg(feature = "memory")]
 mod memory;
+#[cfg(feature = "registry")]
+mod registry;
 mod schema;
 mod transfer;
 

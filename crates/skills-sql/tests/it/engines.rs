@@ -61,6 +61,11 @@ impl Place {
         }
     }
 
+    /// The URL or the folder, for another process.
+    pub(crate) fn address(&self) -> String {
+        self.url.as_ref().map_or_else(|| self.folder.path().display().to_string(), Url::to_string)
+    }
+
     /// Changes the database behind Skillbook's back.
     pub(crate) async fn execute(&self, sql: &str) -> Outcome {
         let file = format!("sqlite:{}", self.folder.path().join("state.db").display());

@@ -7,4 +7,5 @@ mod engines;
 mod journal;
 mod memory;
 mod opening;
+mod registry;
 mod transfer;
