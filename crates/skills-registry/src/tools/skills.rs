@@ -2,6 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde_json::Value;
 use skills_core::{
     Change, Edit, Entry, Origin, Skill, SkillName,
     format::{self, Revision},
@@ -118,7 +119,7 @@ impl Desk {
         if revision == Revision::default() {
             refuse!("Give a new description, body or see_also.");
         }
-        let text = revised(entry, revision).await?;
+        let text = revised(entry, |_| revision).await?;
         self.write(context, terms, Request::Rewrite(Box::new(entry.clone()), text)).await
     }
 
@@ -133,20 +134,17 @@ impl Desk {
         let old = find(context.catalog, &it.name, Origin::Tool).ok();
         let name = old.map_or_else(|| SkillName::portable(name), |old| Ok(old.name().clone()))?;
         let (new, _) = Skill::parse(name.clone(), it.content.as_bytes())?;
-        let request = match old {
-            // Its other frontmatter stays, and so does its description unless a new one is stated.
+        let whole =
+            format::revise(&name, new.text(), &Revision::new(new.description(), new.body()))?;
+        let keys = format::frontmatter(&whole)?;
+        let has_more_keys =
+            keys.as_ref().and_then(Value::as_object).is_some_and(|keys| keys.len() > 2);
+        let request = match old.cloned().map(Box::new) {
+            None => Request::Edits(vec![Edit::Create { name, category, text: whole }]),
+            Some(old) if has_more_keys => Request::Rewrite(old, whole),
             Some(old) => {
-                let mut revision = Revision::default();
-                revision.body = Some(new.body().to_owned());
-                let is_stated = !new.meta().description_inferred;
-                revision.description = is_stated.then(|| new.description().to_owned());
-                revision.see_also = Some(new.meta().see_also.clone()).filter(|all| !all.is_empty());
-                Request::Rewrite(Box::new(old.clone()), revised(old, revision).await?)
-            }
-            None => {
-                let revision = Revision::new(new.description(), new.body());
-                let text = format::revise(&name, new.text(), &revision)?;
-                Request::Edits(vec![Edit::Create { name, category, text }])
+                let text = revised(&old, move |old| replacing(old, &new)).await?;
+                Request::Rewrite(old, text)
             }
         };
         self.write(context, terms, request).await
@@ -171,11 +169,24 @@ fn revision(
     Ok(revision)
 }
 
+/// Takes the body of `new`. A description that only repeated the old body's opening follows it.
+fn replacing(old: &Skill, new: &Skill) -> Revision {
+    let opening = Skill::from_text(old.name(), old.body());
+    let was_stated = !opening.is_ok_and(|body| body.description() == old.description());
+    let mut revision = Revision::new(new.description(), new.body());
+    revision.description.take_if(|_| was_stated && new.meta().description_inferred);
+    revision
+}
+
 /// The skill's text with the revision made. It gains a description if it stated none.
-async fn revised(entry: &Entry, mut revision: Revision) -> Result<String> {
+async fn revised(
+    entry: &Entry,
+    revision: impl FnOnce(&Skill) -> Revision + Send + 'static,
+) -> Result<String> {
     let skill = entry.skill.clone();
     let revise = move || {
         let source = skill.source().at(skill.path().unwrap_or(skill.name().as_str().as_ref()))?;
+        let mut revision = revision(&skill);
         if skill.meta().description_inferred {
             revision.description.get_or_insert_with(|| skill.description().to_owned());
         }
