@@ -6,7 +6,11 @@ use xshell::{Shell, cmd};
 use crate::boundaries;
 
 #[derive(Debug, clap::Args)]
-pub(crate) struct Verify {}
+pub(crate) struct Verify {
+    /// Also run the tests that need PostgreSQL, on a throwaway server from installed binaries
+    #[arg(long)]
+    postgres: bool,
+}
 
 impl Verify {
     /// The quick checks come first. All builds share one feature set, so each crate builds once.
@@ -16,6 +20,13 @@ impl Verify {
         boundaries::check(shell)?;
         cmd!(shell, "cargo clippy {all...} --all-targets -- -D warnings").run()?;
         cmd!(shell, "cargo test {all...} --no-fail-fast").env("INSTA_UPDATE", "no").run()?;
+        if self.postgres {
+            let server = throwaway_postgres::Server::start()?;
+            // Each such test is ignored otherwise, and has `postgres` in its path.
+            cmd!(shell, "cargo test {all...} --no-fail-fast --tests -- --ignored postgres")
+                .env("SKILLBOOK_TEST_POSTGRES", server.url())
+                .run()?;
+        }
         cmd!(shell, "cargo doc {all...} --no-deps").env("RUSTDOCFLAGS", "-D warnings").run()?;
         Ok(())
     }
