@@ -90,15 +90,19 @@ impl Folder {
 
     /// Finds the skills, ordered by path, on the calling thread.
     pub fn scan_blocking(&self) -> Scan {
-        self.try_scan().unwrap_or_else(|problem| Scan {
-            skills: Vec::new(),
-            problems: vec![problem.at(&self.path)],
+        self.survey().0
+    }
+
+    /// The scan, and the real directories that its links lead into.
+    pub(crate) fn survey(&self) -> (Scan, Vec<PathBuf>) {
+        self.try_survey().unwrap_or_else(|problem| {
+            (Scan { skills: Vec::new(), problems: vec![problem.at(&self.path)] }, Vec::new())
         })
     }
 
-    fn try_scan(&self) -> Result<Scan, Problem> {
+    fn try_survey(&self) -> Result<(Scan, Vec<PathBuf>), Problem> {
         if !self.exists()? {
-            return Ok(Scan::default());
+            return Ok(Default::default());
         }
         let confinement = self.confined_to.as_deref().map(Confinement::to).unwrap_or_default();
         let real = confinement.resolve(&self.path)?;
@@ -113,11 +117,13 @@ impl Folder {
         });
         let cache = || Cache::new(self.cache_dir.as_ref()?, &self.path);
         let tree = known.get_or_insert_with(|| cache().and_then(|c| c.read()).unwrap_or_default());
-        let (scan, has_changed) = Walk::new(root, real, confinement).run(tree);
-        if has_changed && let Some(cache) = cache() {
+        let found = Walk::new(root, real, confinement).run(tree);
+        if found.has_changed
+            && let Some(cache) = cache()
+        {
             cache.write(tree);
         }
-        Ok(scan)
+        Ok((Scan { skills: found.skills, problems: found.problems }, found.targets))
     }
 
     /// `false` only for an optional folder. The absence of any other is a problem.

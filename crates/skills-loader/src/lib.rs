@@ -26,8 +26,12 @@ mod folder;
 mod loader;
 mod parallel;
 mod places;
+#[cfg(feature = "watch")]
+mod watcher;
 
 pub use environment::Environment;
 pub use folder::{Folder, MAX_DEPTH};
 pub use loader::Loader;
 pub use places::{Instructions, Place, Places};
+#[cfg(feature = "watch")]
+pub use watcher::Watcher;

@@ -46,7 +46,7 @@ impl Way {
 /// The targets that a walk has entered. Each is entered once, so that links that fork and meet
 /// again cannot multiply the work.
 #[derive(Debug, Default)]
-pub(super) struct Followed(HashSet<PathBuf>);
+pub(super) struct Followed(pub(super) HashSet<PathBuf>);
 
 impl Followed {
     /// The way through the link at `relative`, or `None` if another link has led to `target`.

@@ -13,7 +13,7 @@ use std::{
     },
 };
 
-use skills_core::{Files, Problem, Scan, Skill, SkillName, layout};
+use skills_core::{Files, Problem, Skill, SkillName, layout};
 
 use super::{
     MAX_DEPTH,
@@ -47,12 +47,15 @@ struct Visit<'a> {
 }
 
 #[derive(Default)]
-struct Found {
-    skills: Vec<Arc<Skill>>,
+pub(super) struct Found {
+    pub(super) skills: Vec<Arc<Skill>>,
+    pub(super) problems: Vec<Problem>,
+    /// The real directories that links lead into.
+    pub(super) targets: Vec<PathBuf>,
+    /// The tree has learned something worth storing.
+    pub(super) has_changed: bool,
     /// The skills behind a link, with the real path of their file.
     linked: Vec<(Arc<Skill>, PathBuf)>,
-    problems: Vec<Problem>,
-    has_changed: bool,
 }
 
 impl Walk {
@@ -61,8 +64,7 @@ impl Walk {
         Self { root, start: Way::root(real), confinement, files, bytes_read: AtomicUsize::new(0) }
     }
 
-    /// The skills, and whether `tree` has learned anything worth storing.
-    pub(super) fn run(&self, tree: &mut Dir) -> (Scan, bool) {
+    pub(super) fn run(&self, tree: &mut Dir) -> Found {
         let (mut found, mut followed) = (Found::default(), Followed::default());
         let mut level = vec![Visit { dir: tree, path: String::new(), way: self.start.clone() }];
         for _ in 0..=MAX_DEPTH {
@@ -78,7 +80,8 @@ impl Walk {
         self.add_linked(&mut found);
         found.skills.sort_by(|a, b| a.path().cmp(&b.path()));
         found.problems.sort_by(|a, b| a.path.cmp(&b.path));
-        (Scan { skills: found.skills, problems: found.problems }, found.has_changed)
+        found.targets.extend(followed.0);
+        found
     }
 
     /// The links that lead to a directory worth entering.
@@ -156,7 +159,10 @@ impl Walk {
 
     fn visit_file(&self, file: &mut SkillFile, path: &str, way: &Way, found: &mut Found) {
         let real = match file.is_link.then(|| self.confinement.resolve(&self.root.join(path))) {
-            Some(Ok(real)) => Some(real),
+            Some(Ok(real)) => {
+                found.targets.extend(real.parent().map(PathBuf::from));
+                Some(real)
+            }
             Some(Err(problem)) => return found.problems.push(problem),
             None => way.is_linked().then(|| way.real(path)),
         };
@@ -241,6 +247,7 @@ impl Found {
         self.skills.extend(other.skills);
         self.linked.extend(other.linked);
         self.problems.extend(other.problems);
+        self.targets.extend(other.targets);
         self.has_changed |= other.has_changed;
     }
 }

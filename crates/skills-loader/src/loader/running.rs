@@ -60,6 +60,7 @@ impl Source {
             let _alive = alive;
             runtime.block_on(async {
                 tokio::select! {
+                    biased;
                     scan = inner.scan() => drop(sender.send(scan)),
                     _ = cancelled => {}
                 }
