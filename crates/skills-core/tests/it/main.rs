@@ -8,6 +8,7 @@ mod placeholders;
 mod reading;
 mod repairs;
 mod requirements;
+mod secrets;
 mod text;
 mod writing;
 
