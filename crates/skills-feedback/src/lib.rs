@@ -1,1 +1,40 @@
-//! TODO
+//! Makes a library of skills better with use: thumbs, corrections, kept prompts, summaries, and
+//! the dream that turns them into changes.
+//!
+//! Knows nothing of how a change is applied or how recall ranks: the dream asks its host.
+//!
+//! ```
+//! use skills_core::{Role, Scope, SessionKey, Speaker};
+//! use skills_feedback::{FeedbackStore, Listener, MemoryStore};
+//!
+//! # #[tokio::main(flavor = "current_thread")]
+//! # async fn main() -> Result<(), skills_core::StoreError> {
+//! let store = MemoryStore::default();
+//! let session = SessionKey { scope: Scope::USER, id: "chat-42".into() };
+//! let owner = Speaker::new("ada", Role::Owner);
+//!
+//! let listener = Listener::new(&store, &session, jiff::Timestamp::now());
+//! listener.message(&owner, "Ship the release", &[]).await?;
+//! listener.message(&owner, "No, we deploy from tags", &[]).await?;
+//!
+//! assert_eq!(store.list(&[Scope::USER]).await?[0].text.as_str(), "No, we deploy from tags");
+//! # Ok(()) }
+//! ```
+
+#[cfg(feature = "conformance")]
+pub mod conformance;
+mod correction;
+pub mod dream;
+mod listener;
+mod overlap;
+mod record;
+pub mod store;
+mod summary;
+mod terms;
+
+pub use correction::is_correction;
+pub use listener::{Listener, Rated, Thumb};
+pub use overlap::{Overlap, overlaps};
+pub use record::{Exchange, Feedback, Kind, Prompt, Redacted};
+pub use store::{FeedbackStore, MemoryStore};
+pub use summary::{SummaryError, summarize};

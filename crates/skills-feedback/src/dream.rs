@@ -1,0 +1,107 @@
+//! The upkeep of a library while its agent is idle.
+//!
+//! Candidates are found without a model. A model drafts a text for each, which is parsed, proved
+//! and handed to the [`Host`] as a [`Change`]. Nothing that a model says is ever an instruction.
+
+mod draft;
+mod facts;
+mod families;
+mod lessons;
+mod outcome;
+mod plan;
+mod proof;
+mod question;
+mod run;
+
+use std::{collections::HashSet, sync::Arc};
+
+use jiff::{SignedDuration, Timestamp};
+use skills_core::{BoxError, Catalog, Change, Model, Scope, SkillName, StoreError, async_trait};
+
+pub use self::outcome::{Action, Ending, Pass, Report, Status};
+use crate::FeedbackStore;
+
+/// What a dream needs of the system around it.
+#[async_trait]
+pub trait Host: Send + Sync {
+    /// The time. It is asked again at each step, to renew the lease.
+    fn now(&self) -> Timestamp;
+
+    /// Whether the agent is at work again, or the host is shutting down.
+    async fn should_stop(&self) -> bool;
+
+    /// The skills that proposals are waiting on, which the dream leaves alone.
+    async fn waiting(&self) -> Result<HashSet<SkillName>, BoxError>;
+
+    /// The skills that recall gives for each message: now, or as if `change` were applied.
+    async fn rehearse(
+        &self,
+        change: Option<&Change>,
+        messages: &[String],
+    ) -> Result<Vec<Vec<SkillName>>, BoxError>;
+
+    /// Sends a change down the write path. An error refuses this one change.
+    async fn submit(&self, change: Change) -> Result<Submitted, BoxError>;
+}
+
+/// What the [`Host`] did with a change.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Submitted {
+    /// It was applied, and has this id in the history.
+    Applied(String),
+    /// It waits for consent, as the proposal with this id.
+    Proposed(String),
+}
+
+/// A dream's limits and thresholds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Options {
+    /// Only report the candidates: ask no model, and write nothing.
+    pub dry_run: bool,
+    /// The most model calls in one dream: 20.
+    pub max_calls: usize,
+    /// How long a skill goes unused before it is pruned: 180 days.
+    pub prune_after: SignedDuration,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { dry_run: false, max_calls: 20, prune_after: SignedDuration::from_hours(180 * 24) }
+    }
+}
+
+/// One round of upkeep.
+pub struct Dream<'a> {
+    store: &'a dyn FeedbackStore,
+    host: &'a dyn Host,
+    library: Scope,
+    model: Option<&'a dyn Model>,
+    options: Options,
+}
+
+impl<'a> Dream<'a> {
+    /// A dream on the feedback of the sessions in the scope `library`. Without a model, it prunes
+    /// and reports its other candidates.
+    pub fn new(store: &'a dyn FeedbackStore, host: &'a dyn Host, library: Scope) -> Self {
+        Self { store, host, library, model: None, options: Options::default() }
+    }
+
+    /// Sets the model that drafts the changes.
+    pub fn model(self, model: Option<&'a dyn Model>) -> Self {
+        Self { model, ..self }
+    }
+
+    /// Sets the limits.
+    pub fn options(self, options: Options) -> Self {
+        Self { options, ..self }
+    }
+
+    /// Dreams on a catalog whose notes tell of usage, pins, authorship and summaries.
+    ///
+    /// What goes wrong with one candidate is in the report. If the future is dropped, the lease
+    /// runs out within a quarter of an hour.
+    pub async fn run(&self, catalog: Arc<Catalog>) -> Result<Report, StoreError> {
+        run::Run::new(self, catalog).all().await
+    }
+}

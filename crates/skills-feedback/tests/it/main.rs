@@ -1,0 +1,10 @@
+//! Feedback and the dream, through the public interface.
+
+mod corrections;
+
+use skills_feedback::{MemoryStore, conformance};
+
+#[tokio::test]
+async fn the_memory_store_keeps_the_contract() {
+    conformance::store(&MemoryStore::default()).await.unwrap();
+}
