@@ -11,6 +11,7 @@ mod outcome;
 mod plan;
 mod proof;
 mod question;
+mod queue;
 mod run;
 
 use std::{collections::HashSet, sync::Arc};
@@ -30,8 +31,8 @@ pub trait Host: Send + Sync {
     /// Whether the agent is at work again, or the host is shutting down.
     async fn should_stop(&self) -> bool;
 
-    /// The skills that proposals are waiting on, which the dream leaves alone.
-    async fn waiting(&self) -> Result<HashSet<SkillName>, BoxError>;
+    /// What the owner has yet to answer, or has said no to.
+    async fn closed(&self) -> Result<Closed, BoxError>;
 
     /// The skills that recall gives for each message: now, or as if `change` were applied.
     async fn rehearse(
@@ -42,6 +43,15 @@ pub trait Host: Send + Sync {
 
     /// Sends a change down the write path. An error refuses this one change.
     async fn submit(&self, change: Change) -> Result<Submitted, BoxError>;
+}
+
+/// What a dream leaves alone.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Closed {
+    /// The names of the skills that proposals are waiting on.
+    pub skills: HashSet<String>,
+    /// The [topics](Change::topic) that are waiting, were rejected or were undone.
+    pub topics: HashSet<String>,
 }
 
 /// What the [`Host`] did with a change.

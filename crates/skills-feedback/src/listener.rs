@@ -92,7 +92,7 @@ impl<'a> Listener<'a> {
     }
 
     /// Records a thumb on the latest exchange. A thumbs down also takes away the prompts that led
-    /// to it: its own message, and those like it that are kept for the skills `in_play`.
+    /// to it: its own message, and those like it, which recall had learned.
     pub async fn rate(
         &self,
         speaker: &Speaker,
@@ -149,9 +149,12 @@ impl<'a> Listener<'a> {
         let mut blamed = self.store.prompts(&scopes).await?;
         blamed.retain(|kept| {
             let is_own = kept.session == *self.session && kept.text == *message;
-            let is_alike = || asked.share_in(&Terms::of(&kept.text)) >= BLAMED_SHARE;
+            let is_alike = || {
+                let terms = Terms::of(&kept.text);
+                asked.shared(&terms) > 1 && asked.share_in(&terms) >= BLAMED_SHARE
+            };
             (down.speaker.may_write() || kept.speaker == down.speaker.id)
-                && (is_own || (down.skills.contains(&kept.skill) && is_alike()))
+                && (is_own || (kept.teaches && is_alike()))
         });
         self.store.drop_prompts(&blamed).await?;
         Ok(blamed.len())

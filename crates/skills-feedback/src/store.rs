@@ -31,8 +31,18 @@ impl Learned {
     /// [`Catalog::annotated`]: skills_core::Catalog::annotated
     pub fn annotate(&self, entry: &Entry, notes: &mut Notes) {
         notes.summary = self.summaries.get(&entry.digest()).cloned();
-        notes.prompts = self.prompts.get(&entry.key()).cloned().unwrap_or_default();
+        notes.prompts.clear();
+        if !self.prompts.is_empty() {
+            let kept = keys(entry).filter_map(|key| self.prompts.get(&key));
+            notes.prompts.extend(kept.flatten().take(Prompt::MAX_PER_SKILL).cloned());
+        }
     }
+}
+
+/// What a skill's prompts are kept under: its name, and those of the skills merged into it.
+pub(crate) fn keys(entry: &Entry) -> impl Iterator<Item = SkillKey> {
+    let aliases = entry.meta().aliases.iter().filter_map(|alias| alias.parse().ok());
+    std::iter::once(entry.key()).chain(aliases.map(|name| SkillKey { name, ..entry.key() }))
 }
 
 /// What to [erase](FeedbackStore::forget).

@@ -9,6 +9,7 @@ use skills_core::{
 };
 
 use super::{Pass, lessons, plan::Candidate, proof, question::Reply};
+use crate::Feedback;
 
 const MAX_DESCRIPTION_CHARS: usize = 1024;
 
@@ -94,7 +95,7 @@ pub(super) fn target(edit: &Edit) -> &str {
 
 fn is_progress(candidate: &Candidate, skill: &Entry, reply: &Reply) -> Result<(), &'static str> {
     let (old, new) = (skill.body(), reply.body.trim());
-    let mends = candidate.evidence.iter().any(|feedback| feedback.is_complaint());
+    let mends = candidate.evidence.iter().any(Feedback::is_complaint);
     match candidate.pass {
         _ if old == new && skill.description() == reply.description => Err("it changes nothing"),
         Pass::Expand if new.len() <= old.len() => Err("it is no longer than the original"),

@@ -2,7 +2,7 @@
 
 use std::{
     cmp::Reverse,
-    collections::{HashMap, HashSet},
+    collections::{BTreeSet, HashMap, HashSet},
 };
 
 use jiff::{SignedDuration, Timestamp};
@@ -49,24 +49,33 @@ impl Candidate {
         Self { evidence: latest.iter().copied().cloned().collect(), ..self }
     }
 
-    /// Names the question rather than the answer, which a model words anew each time. It stays
-    /// the same until there is new ground to ask it.
+    /// Names the question, and all that its answer depends on. A model words its answer anew each
+    /// time, so it is the question that must not be asked twice.
     pub(super) fn topic(&self) -> Digest {
-        self.topic_at(self.skills.first().map(|skill| skill.digest()))
+        self.topic_at(self.skills.iter().map(|skill| skill.digest()))
     }
 
-    /// The topic if its first skill had this version.
-    pub(super) fn topic_at(&self, version: Option<Digest>) -> Digest {
-        let mut names: Vec<_> = self.skills.iter().map(|skill| skill.label()).collect();
-        names.sort();
-        let version = version.map(|digest| digest.to_string()).unwrap_or_default();
-        let news = self.evidence.iter().rfind(|f| f.is_complaint()).map_or(0, |f| f.id);
-        let ground = match self.pass {
-            Pass::Merge | Pass::Parent => String::new(),
-            Pass::Prune => format!("{version} {}", self.skills[0].notes.usage.uses),
-            _ => format!("{version} {news}"),
+    /// The topic if its skills had these versions.
+    pub(super) fn topic_at(&self, versions: impl IntoIterator<Item = Digest>) -> Digest {
+        let versions: BTreeSet<_> = versions.into_iter().map(|v| v.to_string()).collect();
+        let news = match self.pass {
+            Pass::Prune => self.skills[0].notes.usage.uses,
+            _ => self.evidence.iter().rfind(|f| f.is_complaint()).map_or(0, |f| f.id),
         };
-        Digest::of(format!("{} {} {ground}", self.pass, names.join("/")))
+        Digest::of(format!("{} {} {news}", self.subject(), String::from_iter(versions)))
+    }
+
+    /// What the owner says no to. A merge or a parent stays turned down when its skills are edited.
+    pub(super) fn change_topic(&self) -> String {
+        match self.pass {
+            Pass::Merge | Pass::Parent => self.subject(),
+            _ => format!("{} {}", self.subject(), self.topic()),
+        }
+    }
+
+    fn subject(&self) -> String {
+        let names: BTreeSet<_> = self.skills.iter().map(|skill| skill.label()).collect();
+        names.iter().fold(self.pass.to_string(), |subject, name| subject + " " + name)
     }
 }
 

@@ -50,7 +50,7 @@ pub(super) fn check(candidate: &Candidate, reply: &Reply) -> Result<(), String> 
     }
     let sources = sources(candidate, &reply.name);
     let is_invented = |fact: &Fact| matches!(fact, Fact::Literal(literal) if literal.split(' ').any(|word| !holds(&sources, &bare(word).to_lowercase())));
-    refuse("it invents", new.facts.iter().cloned().filter(is_invented))?;
+    refuse("it invents", new.facts.iter().filter(|fact| is_invented(fact)).cloned())?;
     match candidate.evidence.iter().find(|feedback| quotes(&new, feedback, &originals)) {
         Some(feedback) => Err(format!("it quotes feedback #{}", feedback.id)),
         None => Ok(()),
@@ -112,7 +112,7 @@ impl<'a> Rewrite<'a> {
         let rest = lower.replace(phrase, " ");
         let keeps_rest = |statement: &String| {
             let statement = statement.to_lowercase();
-            words(&rest).all(|word| holds(&statement, word))
+            rest.split_whitespace().all(|word| holds(&statement, bare(word)))
         };
         holds(&lower, phrase)
             && match fact {
@@ -128,7 +128,8 @@ fn holds(text: &str, part: &str) -> bool {
     let is_apart = |at: usize| {
         let (before, after) = (&text[..at], &text[at + part.len()..]);
         let goes_on = after.strip_prefix(['.', '/']).unwrap_or(after).starts_with(joins);
-        !(part.starts_with(joins) && before.ends_with(joins)) && !(part.ends_with(joins) && goes_on)
+        let is_inside = part.starts_with(joins) && before.ends_with(joins);
+        !(is_inside || (part.ends_with(joins) && goes_on))
     };
     !part.contains(char::is_alphanumeric) || text.match_indices(part).any(|(at, _)| is_apart(at))
 }

@@ -1,7 +1,7 @@
 //! Takes a dream's candidates one by one, within its lease and its cap.
 
 use std::{
-    collections::{HashMap, HashSet},
+    collections::HashSet,
     hash::{BuildHasher, RandomState},
     sync::Arc,
 };
@@ -13,8 +13,14 @@ use super::{
     Action, Dream, Ending, Pass, Report, Status, Submitted, draft,
     plan::{Candidate, Survey},
     question::{self, Decision, Reply},
+    queue,
 };
-use crate::{Prompt, SummaryError, store::Mark, summarize, summary::MAX_SKILL_BYTES};
+use crate::{
+    Prompt, SummaryError,
+    store::{Mark, keys},
+    summarize,
+    summary::MAX_SKILL_BYTES,
+};
 
 /// Longer than one model call with its retries. It is renewed before each step.
 const LEASE: SignedDuration = SignedDuration::from_mins(15);
@@ -126,8 +132,8 @@ impl<'a> Run<'a> {
     /// The candidates, and the positions of those to take up, in order.
     async fn plan(&mut self) -> Result<(Vec<Candidate>, Vec<usize>), StoreError> {
         let Dream { store, host, library, options, .. } = self.dream;
-        let waiting = host.waiting().await.map_err(StoreError::new)?;
-        self.touched.extend(waiting.iter().map(ToString::to_string));
+        let closed = host.closed().await.map_err(StoreError::new)?;
+        self.touched.extend(closed.skills);
         let feedback = store.list(std::slice::from_ref(library)).await?;
         let marks = store.marks(library).await?;
         let (catalog, now, prune_after) = (self.catalog.clone(), host.now(), options.prune_after);
@@ -138,8 +144,10 @@ impl<'a> Run<'a> {
         })
         .await
         .map_err(StoreError::new)?;
-        candidates.retain(|candidate| !self.is_touched(candidate));
-        let order = order(&candidates, &marks, options.max_calls);
+        candidates.retain(|found| {
+            !self.is_touched(found) && !closed.topics.contains(&found.change_topic())
+        });
+        let order = queue::order(&candidates, &marks, options.max_calls);
         Ok((candidates, order))
     }
 
@@ -149,7 +157,7 @@ impl<'a> Run<'a> {
 
     async fn take(&mut self, candidate: &Candidate, action: &mut Action) -> Result<(), Halt> {
         self.go_on().await?;
-        let change = match self.dream.model.filter(|_| candidate.pass != Pass::Prune) {
+        let mut change = match self.dream.model.filter(|_| candidate.pass != Pass::Prune) {
             None => draft::prune(candidate),
             Some(model) => {
                 read(candidate).await?;
@@ -165,14 +173,16 @@ impl<'a> Run<'a> {
             }
         };
 
+        change.topic = Some(candidate.change_topic());
+        change.batch = Some(format!("dream-{}", self.holder));
         let mut topics = vec![candidate.topic()];
         match change.edits.first() {
             Some(Edit::Create { name, .. }) => action.skills.insert(0, name.to_string()),
             // The dream's own text gives no ground for another rewrite.
             Some(Edit::Update { text, .. }) => {
                 topics.extend([Pass::Expand, Pass::Optimize].map(|pass| {
-                    Candidate { pass, ..candidate.clone() }.topic_at(Some(Digest::of(text)))
-                }))
+                    Candidate { pass, ..candidate.clone() }.topic_at([Digest::of(text)])
+                }));
             }
             _ => {}
         }
@@ -220,19 +230,23 @@ impl<'a> Run<'a> {
 
     /// Refuses a change after which a prompt that recalls its skill now would no longer do so.
     async fn rehearse(&self, candidate: &Candidate, change: &Change) -> Result<(), Halt> {
-        let keys: Vec<_> = candidate.skills.iter().map(|skill| skill.key()).collect();
-        let scopes: Vec<_> = keys.iter().map(|key| key.scope.clone()).collect();
-        let mut prompts = self.dream.store.prompts(&scopes).await?;
-        prompts.retain(|prompt| keys.contains(&prompt.skill));
-        if prompts.is_empty() {
+        let scopes: Vec<_> = candidate.skills.iter().map(|skill| skill.scope.clone()).collect();
+        let kept = self.dream.store.prompts(&scopes).await?;
+        let led_to = |prompt: &Prompt| {
+            let mut skills = candidate.skills.iter();
+            let skill = skills.find(|skill| keys(skill).any(|key| key == prompt.skill))?;
+            Some((skill.name(), prompt.text.to_string()))
+        };
+        let (skills, messages): (Vec<_>, Vec<_>) = kept.iter().filter_map(led_to).unzip();
+        if messages.is_empty() {
             return Ok(());
         }
-        let messages: Vec<_> = prompts.iter().map(|prompt| prompt.text.to_string()).collect();
         let before = self.dream.host.rehearse(None, &messages).await.map_err(failed)?;
         let after = self.dream.host.rehearse(Some(change), &messages).await.map_err(failed)?;
-        for ((Prompt { skill, .. }, before), after) in prompts.iter().zip(before).zip(after) {
-            let heir = if candidate.pass == Pass::Merge { &keys[0].name } else { &skill.name };
-            if before.contains(&skill.name) && !after.contains(heir) {
+        for ((skill, before), after) in skills.into_iter().zip(before).zip(after) {
+            let heir =
+                if candidate.pass == Pass::Merge { candidate.skills[0].name() } else { skill };
+            if before.contains(skill) && !after.contains(heir) {
                 return Err(rejected(format!(
                     "a prompt that led to {skill} would no longer recall it"
                 )));
@@ -269,27 +283,4 @@ fn action(candidate: &Candidate) -> Action {
         detail: candidate.obstacle.map(str::to_owned),
         id: None,
     }
-}
-
-/// Shares the cap among the passes, so that a thousand overlaps do not starve the rest, and puts
-/// what failed before last. What is within the cap then goes by pass.
-fn order(candidates: &[Candidate], marks: &HashMap<Digest, Mark>, max_calls: usize) -> Vec<usize> {
-    let open = (0..candidates.len()).filter(|at| candidates[*at].obstacle.is_none());
-    let (mut order, mut asked): (Vec<_>, Vec<_>) =
-        open.partition(|at| candidates[*at].pass == Pass::Prune);
-    let mut ranks = HashMap::<_, usize>::new();
-    asked.sort_by_cached_key(|at| {
-        let candidate = &candidates[*at];
-        let failed_at = match marks.get(&candidate.topic()) {
-            Some(Mark::Failed(at)) => Some(*at),
-            _ => None,
-        };
-        let rank = ranks.entry((candidate.pass, failed_at)).or_default();
-        *rank += 1;
-        (failed_at, *rank)
-    });
-    let within = max_calls.min(asked.len());
-    asked[..within].sort_unstable();
-    order.append(&mut asked);
-    order
 }

@@ -1,6 +1,12 @@
 //! Feedback and the dream, through the public interface.
 
 mod corrections;
+mod listening;
+mod overlaps;
+mod passes;
+mod proof;
+mod running;
+mod world;
 
 use skills_feedback::{MemoryStore, conformance};
 
