@@ -19,6 +19,8 @@
 mod columns;
 mod database;
 mod engine;
+#[cfg(feature = "feedback")]
+mod feedback;
 mod journal;
 #[cfg(feature = "memory")]
 mod memory;

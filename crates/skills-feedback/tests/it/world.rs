@@ -93,7 +93,7 @@ impl World {
 
     /// Dreams with a model that gives these replies, or without one if there are none.
     pub(crate) async fn dream(&self, replies: &[&str]) -> Report {
-        *self.script.lock().expect("no panic") = replies.iter().map(|r| r.to_string()).collect();
+        *self.script.lock().expect("no panic") = replies.iter().map(ToString::to_string).collect();
         let catalog: Catalog = self.skills.iter().cloned().collect();
         let dream = Dream::new(&self.store, self, Scope::USER).options(self.options.clone());
         let dream = dream.model((!replies.is_empty()).then_some(self));

@@ -4,6 +4,7 @@
 #[macro_use]
 mod engines;
 
+mod feedback;
 mod journal;
 mod memory;
 mod opening;
