@@ -17,6 +17,8 @@ CREATE TABLE session_events (
     PRIMARY KEY (scope, session, position)
 ) WITHOUT ROWID;
 
+CREATE INDEX session_events_at ON session_events (at);
+
 CREATE TABLE skill_usage (
     scope      TEXT NOT NULL,
     owner      TEXT NOT NULL,
@@ -42,3 +44,5 @@ CREATE TABLE snapshots (
     kept_at BIGINT NOT NULL,
     content BYTEA NOT NULL
 );
+
+CREATE INDEX snapshots_kept_at ON snapshots (kept_at);

@@ -68,6 +68,11 @@ const RENEW_SNAPSHOT: &str = "
     UPDATE snapshots SET kept_at = CASE WHEN kept_at > $2 THEN kept_at ELSE $2 END
     WHERE digest = $1";
 
+/// A session is never older than its events, so it needs no check of its own.
+const ANYTHING_TO_FOLD: &str = "
+    SELECT 1 WHERE (SELECT MIN(at) FROM session_events) < $1
+    OR (SELECT MIN(kept_at) FROM snapshots) < $1";
+
 const FOLD: [&str; 3] = [
     "DELETE FROM session_events WHERE at < $1",
     "DELETE FROM sessions WHERE last_at < $1",
@@ -210,6 +215,11 @@ impl Journal for Database {
 
     async fn fold(&self, cutoff: Timestamp) -> Result<(), StoreError> {
         self.run(async {
+            // Hosts ask on every turn, and the answer is nearly always no.
+            let anything = query(ANYTHING_TO_FOLD).bind(millis(cutoff));
+            if anything.fetch_optional(&mut *self.read().await?).await?.is_none() {
+                return Ok(());
+            }
             let mut transaction = self.write().await?;
             for statement in FOLD {
                 query(statement).bind(millis(cutoff)).execute(&mut *transaction).await?;

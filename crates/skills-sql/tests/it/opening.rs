@@ -85,6 +85,16 @@ async fn a_server_that_is_down_is_named_without_its_password() -> Outcome {
     Ok(())
 }
 
+#[tokio::test]
+async fn a_server_that_never_answers_is_given_up_on() -> Outcome {
+    let silent = TcpListener::bind("127.0.0.1:0")?;
+    let database = Database::postgres(&format!("postgres://ada@{}/skills", silent.local_addr()?))?;
+
+    let error = database.check().await.unwrap_err();
+    assert!(error.to_string().contains("the server does not answer"), "{error}");
+    Ok(())
+}
+
 #[test]
 fn a_malformed_url_is_not_quoted() {
     for url in [
