@@ -28,6 +28,8 @@ pub struct Environment {
     working_dir: PathBuf,
     home: Option<PathBuf>,
     config_dir: Option<PathBuf>,
+    state_dir: Option<PathBuf>,
+    cache_dir: Option<PathBuf>,
     variables: BTreeMap<OsString, OsString>,
 }
 
@@ -37,7 +39,9 @@ impl Environment {
         let folders = etcetera::choose_base_strategy().ok();
         Self {
             home: folders.as_ref().map(|folders| folders.home_dir().to_owned()),
-            config_dir: folders.map(|folders| folders.config_dir()),
+            config_dir: folders.as_ref().map(BaseStrategy::config_dir),
+            state_dir: folders.as_ref().map(|f| f.state_dir().unwrap_or_else(|| f.data_dir())),
+            cache_dir: folders.as_ref().map(BaseStrategy::cache_dir),
             variables: env::vars_os().map(|(name, value)| (key(&name), value)).collect(),
             ..Self::new(".")
         }
@@ -45,8 +49,14 @@ impl Environment {
 
     /// One that has a working directory and nothing else: no home, variables or `PATH`.
     pub fn new(working_dir: impl AsRef<Path>) -> Self {
-        let working_dir = disk::absolute(working_dir.as_ref());
-        Self { working_dir, home: None, config_dir: None, variables: BTreeMap::new() }
+        Self {
+            working_dir: disk::absolute(working_dir.as_ref()),
+            home: None,
+            config_dir: None,
+            state_dir: None,
+            cache_dir: None,
+            variables: BTreeMap::new(),
+        }
     }
 
     /// Moves to another directory. A relative path starts from the present one.
@@ -54,10 +64,16 @@ impl Environment {
         Self { working_dir: self.resolve(path), ..self }
     }
 
-    /// Sets the home directory, and the config directory to `.config` inside it.
+    /// Sets the home directory, and the config, state and cache directories inside it.
     pub fn with_home(self, path: impl AsRef<Path>) -> Self {
         let home = self.resolve(path);
-        Self { config_dir: Some(home.join(".config")), home: Some(home), ..self }
+        Self {
+            config_dir: Some(home.join(".config")),
+            state_dir: Some(home.join(".local").join("state")),
+            cache_dir: Some(home.join(".cache")),
+            home: Some(home),
+            ..self
+        }
     }
 
     /// Sets the directory that holds every program's configuration.
@@ -84,6 +100,16 @@ impl Environment {
     /// The directory that holds every program's configuration, such as `~/.config`.
     pub fn config_dir(&self) -> Option<&Path> {
         self.config_dir.as_deref()
+    }
+
+    /// The directory that holds every program's state, such as `~/.local/state`.
+    pub fn state_dir(&self) -> Option<&Path> {
+        self.state_dir.as_deref()
+    }
+
+    /// The directory that holds every program's disposable files, such as `~/.cache`.
+    pub fn cache_dir(&self) -> Option<&Path> {
+        self.cache_dir.as_deref()
     }
 
     /// A variable's value, unless it is unset or empty.

@@ -88,6 +88,11 @@ impl Folder {
         &self.path
     }
 
+    /// The roots that its links must end in. There are none unless it is [confined](Self::confined).
+    pub fn confined_to(&self) -> &[PathBuf] {
+        self.confined_to.as_deref().unwrap_or_default()
+    }
+
     /// Finds the skills, ordered by path, on the calling thread.
     pub fn scan_blocking(&self) -> Scan {
         self.survey().0

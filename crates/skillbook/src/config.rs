@@ -1,0 +1,157 @@
+//! Settings, as a `skillbook.toml` spells them.
+
+mod file;
+mod keys;
+
+use std::path::PathBuf;
+
+use jiff::tz::TimeZone;
+use serde::{Deserialize, Serialize};
+use skills_context::Style;
+use skills_core::{Layer, Problem};
+use skills_tools::Profile;
+
+/// Every setting. The default reads no file; [`Config::load`] does.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Config {
+    /// Skills to leave out, by name or `category/name`.
+    pub disabled: Vec<String>,
+    /// Skill folders besides the default ones, and below them.
+    pub folders: Vec<PathBuf>,
+    /// The layers from low to high, where the default order does not suit.
+    pub layers: Vec<Layer>,
+    /// A folder that takes the place of the built-in skills.
+    pub builtin_dir: Option<PathBuf>,
+    /// The folder whose repositories `skill_link` may link.
+    pub repos_dir: Option<PathBuf>,
+    /// The folder for the database and caches, or a `postgres://` URL.
+    pub state: Option<String>,
+    /// The name that this project's records are kept under, in place of its path.
+    pub scope: Option<String>,
+    /// An IANA time zone, in place of the system's.
+    pub timezone: Option<String>,
+    /// Where new skills go.
+    #[cfg(feature = "registry")]
+    pub write_to: skills_registry::WriteTo,
+    /// Which changes need a person's yes.
+    #[cfg(feature = "registry")]
+    pub consent: ConsentSettings,
+    /// Which parts are switched on.
+    pub addons: Addons,
+    /// The language model, for the parts that need one.
+    pub model: ModelSettings,
+    /// The system prompt.
+    pub prompt: PromptSettings,
+    /// What each turn adds.
+    pub recall: RecallSettings,
+    /// The model's tools.
+    pub tools: ToolSettings,
+    /// The files that these settings came from, the one that wins last.
+    #[serde(skip)]
+    pub files: Vec<PathBuf>,
+    /// The folders that the project's own file names, whose links are not trusted.
+    #[serde(skip)]
+    pub(crate) untrusted: Vec<PathBuf>,
+}
+
+/// The `[consent]` table.
+#[cfg(feature = "registry")]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct ConsentSettings {
+    /// For a model's tool calls.
+    pub tools: skills_registry::Policy,
+    /// For the dream.
+    pub dream: skills_registry::Policy,
+}
+
+/// Parts that can be switched off. Their stored data stays.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Addons {
+    /// The skill tools, the prompt's skill sections, and recall.
+    pub skills: bool,
+    /// The memory tools and block.
+    pub memory: bool,
+}
+
+impl Default for Addons {
+    fn default() -> Self {
+        Self { skills: true, memory: true }
+    }
+}
+
+/// The `[model]` table. Without a `name`, nothing leaves the machine.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct ModelSettings {
+    /// The model's name, which also tells the provider.
+    pub name: Option<String>,
+    /// An OpenAI-compatible endpoint.
+    pub base_url: Option<String>,
+    /// The variable that holds the key, where it is not the provider's usual one.
+    pub api_key_env: Option<String>,
+    /// How many seconds one answer may take.
+    pub timeout_seconds: Option<u64>,
+}
+
+/// The `[prompt]` table.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct PromptSettings {
+    /// The prompt's opening: who the agent is.
+    pub role: Option<String>,
+    /// The most tokens in all. Without it, skills get 4,000 and the rest what it needs.
+    pub budget: Option<usize>,
+    /// How the index is written.
+    pub style: Style,
+}
+
+/// The `[recall]` table.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct RecallSettings {
+    /// The most skills for one message.
+    pub limit: usize,
+    /// The most tokens that they may add to it.
+    pub budget: usize,
+    /// For a host with a sliding window: after this many turns a skill may be given again.
+    pub window: Option<usize>,
+    /// Fuse word matches with sentence embeddings.
+    pub semantic: bool,
+}
+
+impl Default for RecallSettings {
+    fn default() -> Self {
+        Self { limit: 3, budget: 4000, window: None, semantic: false }
+    }
+}
+
+/// The `[tools]` table.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct ToolSettings {
+    /// Which tools are offered, and under what names.
+    pub profile: Profile,
+}
+
+impl Config {
+    /// The configured time zone, if there is one.
+    pub(crate) fn time_zone(&self) -> Result<Option<TimeZone>, Problem> {
+        let named = |name: &str| {
+            TimeZone::get(name).map_err(|_| {
+                let cause = format!("`timezone` is {name:?}, which is no known time zone");
+                Problem::error("invalid-config", cause, "use an IANA name, such as Europe/Paris")
+            })
+        };
+        self.timezone.as_deref().map(named).transpose()
+    }
+}

@@ -1,0 +1,38 @@
+//! What can go wrong for the host. A model's mistakes are replies instead.
+
+use skills_core::{BoxError, Problem, StoreError};
+
+/// A result whose error is [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Something could not be done at all.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A setting is wrong.
+    #[error(transparent)]
+    Config(#[from] Problem),
+    /// The state could not be read or written.
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    /// A change was refused, or could not be made.
+    #[cfg(feature = "registry")]
+    #[error(transparent)]
+    Registry(#[from] skills_registry::Error),
+    /// A tool could not run.
+    #[error(transparent)]
+    Tool(BoxError),
+    /// The runtime is shutting down.
+    #[error("the work was cancelled")]
+    Cancelled,
+}
+
+/// Runs `work` off the runtime's threads.
+pub(crate) async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(|error| match error.try_into_panic() {
+        Ok(panic) => std::panic::resume_unwind(panic),
+        Err(_) => Error::Cancelled,
+    })
+}

@@ -1,0 +1,54 @@
+//! Skills for an LLM agent: a lean prompt, the few skills that matter for each message, and tools.
+//!
+//! This crate wires the `skills-*` crates together, and knows nothing of terminals.
+//!
+//! ```
+//! use serde_json::json;
+//! use skillbook::{Role, Skillbook, Speaker, State};
+//!
+//! # #[tokio::main(flavor = "current_thread")]
+//! # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! # let folder = tempfile::tempdir()?;
+//! # std::fs::write(folder.path().join("rollback.md"), "Use when a deploy must be rolled back.")?;
+//! let book = Skillbook::builder().folder(&folder).state(State::Memory).open().await?;
+//! let session = book.session("chat-42").await?;
+//! let speaker = Speaker::new("u1", Role::Owner);
+//!
+//! let system = session.prompt().await?; // once
+//! let turn = session.turn(&speaker, "roll back the deploy").await?; // for each message
+//! assert_eq!(turn.skills, ["rollback"]);
+//!
+//! let tools = session.tools(&speaker); // to send to the model
+//! let reply = session.call(&speaker, "load_skill", json!({"name": "rollback"})).await?;
+//! # Ok(())
+//! # }
+//! ```
+
+mod book;
+mod builder;
+pub mod config;
+mod error;
+mod library;
+mod model;
+mod prompt;
+#[cfg(feature = "registry")]
+mod registry;
+mod session;
+mod snapshot;
+mod sources;
+mod state;
+mod tools;
+
+pub use book::Skillbook;
+pub use builder::Builder;
+pub use config::Config;
+pub use error::{Error, Result};
+pub use session::{Session, Turn, TurnOptions};
+pub use skills_core::{Role, Speaker};
+pub use skills_loader::Environment;
+#[cfg(feature = "registry")]
+pub use skills_registry;
+pub use snapshot::Snapshot;
+pub use sources::built_in;
+pub use state::State;
+pub use {skills_context, skills_core, skills_loader, skills_recall, skills_tools};

@@ -1,0 +1,102 @@
+//! Reads the sources and the state into one annotated catalog, and keeps its index in step.
+
+use std::{
+    path::PathBuf,
+    sync::{Arc, Mutex, PoisonError},
+};
+
+use skills_core::{Catalog, Entry, StoreError};
+use skills_loader::Loader;
+use skills_recall::Index;
+
+use crate::{Result, Skillbook, Snapshot, error::blocking, state};
+
+pub(crate) struct Library {
+    loader: Loader,
+    index_file: Option<PathBuf>,
+    /// The index of the last snapshot, which the next one starts from.
+    index: Mutex<Option<Index>>,
+}
+
+impl Library {
+    pub(crate) fn new(loader: Loader, index_file: Option<PathBuf>) -> Self {
+        Self { loader, index_file, index: Mutex::default() }
+    }
+
+    /// This blocks.
+    fn index(&self, catalog: Arc<Catalog>) -> Index {
+        let mut latest = self.index.lock().unwrap_or_else(PoisonError::into_inner);
+        let index = match (&*latest, &self.index_file) {
+            (Some(latest), _) => latest.synced(catalog),
+            (None, Some(file)) => Index::open(file, catalog),
+            (None, None) => Index::build(catalog),
+        };
+        if let Some(file) = &self.index_file {
+            // A cache that cannot be written costs only time.
+            let _ = index.save(file);
+        }
+        latest.insert(index).clone()
+    }
+}
+
+/// The skills, and whether the state answered. If not, nothing else waits for it in this turn.
+pub(crate) struct Loaded {
+    pub(crate) catalog: Catalog,
+    pub(crate) has_state: bool,
+}
+
+impl Skillbook {
+    /// The skills as they are now, with their usage. Those never seen before count as seen now.
+    ///
+    /// Whatever fails, the state included, is among the catalog's problems.
+    pub async fn catalog(&self) -> Catalog {
+        let Loaded { catalog, has_state } = self.load().await;
+        if !has_state {
+            return catalog;
+        }
+        match self.with_usage(&catalog).await {
+            Ok(catalog) => catalog,
+            Err(error) => catalog.with_problems([state::unavailable(&error)]),
+        }
+    }
+
+    /// The skills as they are now, without their usage but ready to be ranked. Records nothing.
+    pub async fn snapshot(&self) -> Result<Snapshot> {
+        self.index(self.load().await.catalog).await
+    }
+
+    pub(crate) async fn load(&self) -> Loaded {
+        let loader = &self.0.library.loader;
+        match self.with_records(loader).await {
+            Ok(catalog) => Loaded { catalog, has_state: true },
+            Err(error) => {
+                let catalog = loader.load().await.with_problems([state::unavailable(&error)]);
+                Loaded { catalog, has_state: false }
+            }
+        }
+    }
+
+    #[cfg(not(feature = "registry"))]
+    async fn with_records(&self, loader: &Loader) -> Result<Catalog> {
+        Ok(loader.load().await)
+    }
+
+    pub(crate) async fn index(&self, catalog: impl Into<Arc<Catalog>>) -> Result<Snapshot> {
+        let (book, catalog) = (self.clone(), catalog.into());
+        blocking(move || Snapshot::new(book.0.library.index(catalog))).await
+    }
+
+    async fn with_usage(&self, catalog: &Catalog) -> Result<Catalog, StoreError> {
+        let now = self.now();
+        let mut usage = self.journal().usage(self.scopes()).await?;
+        let keys = catalog.entries().iter().map(Entry::key);
+        let new: Vec<_> = keys.filter(|key| !usage.contains_key(key)).collect();
+        if !new.is_empty() {
+            self.journal().sight(&new, now).await?;
+            new.into_iter().for_each(|key| usage.entry(key).or_default().first_seen = Some(now));
+        }
+        Ok(catalog.clone().annotated(|entry, notes| {
+            notes.usage = usage.get(&entry.key()).copied().unwrap_or_default();
+        }))
+    }
+}

@@ -1,0 +1,60 @@
+//! Keeps a session's prompt the same, byte for byte, so that providers can cache it.
+
+use skills_context::{Prompt, Roster};
+use skills_core::{Catalog, Speaker, StoreError, journal::Event};
+
+use crate::{Result, Session};
+
+impl Session {
+    /// The system prompt. Every call gives the same bytes, and turns tell of later changes.
+    ///
+    /// While the state cannot be reached, it is rendered afresh.
+    pub async fn prompt(&self) -> Result<Prompt> {
+        self.stable_prompt(None).await
+    }
+
+    /// Like [`prompt`](Self::prompt), where one speaker has the conversation to themselves.
+    pub async fn prompt_for(&self, speaker: &Speaker) -> Result<Prompt> {
+        self.stable_prompt(Some(speaker)).await
+    }
+
+    async fn stable_prompt(&self, speaker: Option<&Speaker>) -> Result<Prompt> {
+        loop {
+            let revision = match self.kept_prompt().await {
+                Ok((_, Some(prompt))) => return Ok(prompt),
+                Ok((revision, None)) => Some(revision),
+                Err(_) => None,
+            };
+            let catalog = self.book.catalog().await;
+            let (prompt, _) = self.book.prompt(&catalog, speaker).await?;
+            let Some(revision) = revision else { return Ok(prompt) };
+            let lost_race = matches!(self.keep(&prompt, &catalog, revision).await, Ok(false));
+            if !lost_race {
+                return Ok(prompt);
+            }
+        }
+    }
+
+    /// The session's revision, and its prompt if it has one.
+    async fn kept_prompt(&self) -> Result<(u64, Option<Prompt>), StoreError> {
+        let log = self.book.journal().session(&self.key).await?;
+        let Some(digest) = log.prompt() else { return Ok((log.revision, None)) };
+        let json = self.book.journal().snapshot(digest).await?;
+        Ok((log.revision, json.and_then(|json| serde_json::from_str(&json).ok())))
+    }
+
+    async fn keep(
+        &self,
+        prompt: &Prompt,
+        catalog: &Catalog,
+        revision: u64,
+    ) -> Result<bool, StoreError> {
+        let (journal, now) = (self.book.journal(), self.book.now());
+        let json = serde_json::to_string(prompt).map_err(StoreError::new)?;
+        let event = Event::Prompted {
+            prompt: journal.keep_snapshot(&json, now).await?,
+            roster: journal.keep_snapshot(Roster::of(catalog).as_str(), now).await?,
+        };
+        journal.append(&self.key, Some(revision), &[event], now).await
+    }
+}

@@ -1,0 +1,160 @@
+//! What a host adds to each message.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+use skills_context::{Delivery, Injection, InjectionOptions, Roster};
+use skills_core::{
+    Catalog, Entry, Problem, Speaker, StoreError,
+    journal::{Event, SessionLog},
+};
+use skills_recall::Query;
+
+use crate::{Error, Result, Session, Skillbook, Snapshot, error::blocking, library::Loaded, state};
+
+/// What to add to one message.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Turn {
+    /// The text to put beside the message, and to keep in the conversation. It is often empty.
+    pub context: String,
+    /// The skills in it, whole or as pointers. A session gets each version of a skill once.
+    pub skills: Vec<String>,
+    /// The speaker's memory block, which replaces that of the last turn.
+    pub memory: String,
+    /// What was repaired or left out on the way, for the host to log.
+    #[serde(skip)]
+    pub problems: Vec<Problem>,
+}
+
+type Deliver = dyn Fn(&Entry) -> Delivery + Send + Sync;
+
+/// How a turn differs for a host that does some of the work itself.
+#[derive(Clone, Default)]
+#[non_exhaustive]
+pub struct TurnOptions {
+    /// The most tokens of skills, in place of the configured number.
+    pub budget: Option<usize>,
+    /// The host expands `/name` and `$name` itself, so they only count as use.
+    pub host_loads_mentions: bool,
+    /// How each skill may be delivered, where the model has other tools than Skillbook's.
+    pub delivery: Option<Arc<Deliver>>,
+}
+
+impl Session {
+    /// Recalls the skills that fit `message` and are new to this conversation.
+    ///
+    /// While the state cannot be reached, skills are still recalled, but may come again.
+    pub async fn turn(&self, speaker: &Speaker, message: &str) -> Result<Turn> {
+        self.turn_with(speaker, message, &TurnOptions::default()).await
+    }
+
+    /// Like [`turn`](Self::turn), with options.
+    pub async fn turn_with(
+        &self,
+        _speaker: &Speaker,
+        message: &str,
+        options: &TurnOptions,
+    ) -> Result<Turn> {
+        if !self.book.config().addons.skills {
+            return Ok(Turn::default());
+        }
+        let Loaded { catalog, has_state } = self.book.load().await;
+        let mut problems = catalog.problems().to_vec();
+        let recall = Arc::new(Recall {
+            book: self.book.clone(),
+            snapshot: self.book.index(catalog).await?,
+            message: message.to_owned(),
+            options: options.clone(),
+        });
+        if has_state {
+            match self.recorded(&recall).await {
+                Err(Error::Store(error)) => problems.push(state::unavailable(&error)),
+                result => return result.map(|turn| Turn { problems, ..turn }),
+            }
+        }
+        let (turn, _) = blocking(move || recall.given(&SessionLog::default())).await?;
+        Ok(Turn { problems, ..turn })
+    }
+
+    /// Starts again if another turn of this session came between, so no skill is given twice.
+    async fn recorded(&self, recall: &Arc<Recall>) -> Result<Turn> {
+        let journal = self.book.journal();
+        loop {
+            let log = journal.session(&self.key).await?;
+            let news = self.news(&log, recall.snapshot.catalog()).await?;
+            let (revision, recall) = (log.revision, recall.clone());
+            let (mut turn, mut events) = blocking(move || recall.given(&log)).await?;
+            if let Some((line, event)) = news {
+                turn.context.insert_str(0, &line);
+                events.push(event);
+            }
+            if journal.append(&self.key, Some(revision), &events, self.book.now()).await? {
+                return Ok(turn);
+            }
+        }
+    }
+
+    /// The line on how the library differs from what the session was last told of it.
+    async fn news(
+        &self,
+        log: &SessionLog,
+        catalog: &Catalog,
+    ) -> Result<Option<(String, Event)>, StoreError> {
+        let Some(known) = log.roster() else { return Ok(None) };
+        let (journal, roster) = (self.book.journal(), Roster::of(catalog));
+        if roster.digest() == known {
+            return Ok(None);
+        }
+        let earlier = journal.snapshot(known).await?.map(Roster::from_text);
+        let line = earlier.and_then(|earlier| roster.news_since(&earlier)).unwrap_or_default();
+        let roster = journal.keep_snapshot(roster.as_str(), self.book.now()).await?;
+        Ok(Some((line, Event::Announced { roster })))
+    }
+}
+
+/// One message against one snapshot.
+struct Recall {
+    book: Skillbook,
+    snapshot: Snapshot,
+    message: String,
+    options: TurnOptions,
+}
+
+impl Recall {
+    /// The turn for a conversation with this log, and the events that record it. This blocks.
+    fn given(&self, log: &SessionLog) -> (Turn, Vec<Event>) {
+        let (settings, catalog) = (&self.book.config().recall, self.snapshot.catalog());
+        let given = log.given(settings.window);
+        let mut query = Query::new(&self.message).limit(settings.limit).given(&given);
+        let mut events = vec![Event::Turn];
+        if self.options.host_loads_mentions {
+            query = query.without_mentions();
+            let mentions = self.snapshot.index().mentions(&self.message);
+            let entries = mentions.iter().filter_map(|mention| catalog.resolve(&mention.name));
+            events.extend(entries.map(|e| Event::Loaded { skill: e.key(), digest: e.digest() }));
+        }
+
+        let by_tool = |_: &Entry| Delivery::by_tool(&self.book.verbs(None));
+        let mut options = InjectionOptions::default();
+        options.budget = self.options.budget.unwrap_or(settings.budget);
+        options.message = &self.message;
+        options.delivery = match &self.options.delivery {
+            Some(delivery) => &**delivery,
+            None => &by_tool,
+        };
+        let injection = Injection::render(catalog, &self.snapshot.recall(&query), options);
+
+        let mut skills = Vec::new();
+        for (entry, is_whole) in injection.skills {
+            let (skill, digest) = (entry.key(), entry.digest());
+            skills.push(entry.name().to_string());
+            events.push(if is_whole {
+                Event::Injected { skill, digest }
+            } else {
+                Event::Pointed { skill, digest }
+            });
+        }
+        (Turn { context: injection.text, skills, ..Turn::default() }, events)
+    }
+}
