@@ -1,0 +1,94 @@
+//! The global options, and the [`Skillbook`] that they describe.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use jiff::Timestamp;
+use skillbook::{Builder, Config, Environment, Role, Skillbook, Speaker, State};
+
+const FOLDERS: &str = "skill_folders";
+
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Global options")]
+pub(crate) struct App {
+    /// See [`with_skills_option`].
+    #[arg(skip)]
+    pub(crate) skills: Vec<PathBuf>,
+    /// Where the database and caches live, or a postgres:// URL
+    #[arg(long, global = true, value_name = "DIR|URL")]
+    pub(crate) state: Option<String>,
+    /// A TOML file, trusted like your own configuration
+    #[arg(long, global = true, value_name = "FILE")]
+    pub(crate) config: Option<PathBuf>,
+    /// The agent that is asking
+    #[arg(long, global = true, value_name = "NAME")]
+    pub(crate) agent: Option<String>,
+    /// Who is speaking [default: the local user]
+    #[arg(long, global = true, value_name = "ID")]
+    pub(crate) speaker: Option<String>,
+    /// What the speaker may do: owner, admin or member
+    #[arg(long, global = true, default_value = "owner")]
+    pub(crate) role: Role,
+    /// The RFC 3339 time to act at, for replays
+    #[arg(long, global = true, value_name = "TIME")]
+    pub(crate) now: Option<Timestamp>,
+    /// Print one JSON document
+    #[arg(long, global = true)]
+    pub(crate) json: bool,
+}
+
+impl App {
+    pub(crate) async fn open(&self) -> Result<Skillbook> {
+        self.open_with(|_| {}).await
+    }
+
+    /// For a command whose own options override a setting.
+    pub(crate) async fn open_with(&self, adjust: impl FnOnce(&mut Config)) -> Result<Skillbook> {
+        Ok(self.builder(Environment::current(), adjust)?.open().await?)
+    }
+
+    pub(crate) fn builder(
+        &self,
+        environment: Environment,
+        adjust: impl FnOnce(&mut Config),
+    ) -> Result<Builder> {
+        let mut config = Config::load(&environment, self.config.as_deref())?;
+        adjust(&mut config);
+        let mut builder = Skillbook::builder().config(config).environment(environment);
+        builder = self.skills.iter().fold(builder, Builder::folder);
+        builder = self.agent.iter().fold(builder, Builder::agent);
+        if let Some(place) = &self.state {
+            builder = builder.state(State::at(place));
+        }
+        if let Some(now) = self.now {
+            builder = builder.clock(move || now);
+        }
+        Ok(builder)
+    }
+
+    /// The local user has one id whatever their login, since hosts start hooks with few variables.
+    pub(crate) fn speaker(&self) -> Speaker {
+        Speaker::new(self.speaker.as_deref().unwrap_or("local"), self.role)
+    }
+}
+
+/// Gives every level its own `--skills`. As a global option, the folders named after the command
+/// would replace those named before it.
+pub(crate) fn with_skills_option(command: Command) -> Command {
+    let option = Arg::new(FOLDERS)
+        .long("skills")
+        .value_name("DIR")
+        .value_parser(value_parser!(PathBuf))
+        .action(ArgAction::Append)
+        .help("Use this folder instead of the default ones. The last one wins, and is written to")
+        .help_heading("Global options")
+        .display_order(0);
+    command.arg(option).mut_subcommands(with_skills_option)
+}
+
+/// The folders of every level, in the order that they were named.
+pub(crate) fn named_folders(matches: &ArgMatches) -> Vec<PathBuf> {
+    let levels = std::iter::successors(Some(matches), |level| Some(level.subcommand()?.1));
+    levels.filter_map(|level| level.get_many(FOLDERS)).flatten().cloned().collect()
+}

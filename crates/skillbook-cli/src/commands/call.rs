@@ -1,0 +1,45 @@
+//! `skillbook call`
+
+use skillbook::skills_tools::Profile;
+
+use super::tools::ProfileOption;
+use crate::{
+    app::App,
+    exit::{Outcome, WrongUsage},
+    input, output,
+};
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Call {
+    /// The tool, as `skillbook tools` names it
+    tool: String,
+    /// Its arguments as a JSON object, or - for standard input
+    #[arg(value_name = "ARGS_JSON", default_value = "{}")]
+    arguments: String,
+    /// The conversation that the call belongs to
+    #[arg(long, value_name = "ID")]
+    session: Option<String>,
+    #[command(flatten)]
+    profile: ProfileOption,
+}
+
+impl Call {
+    pub(crate) async fn run(self, app: &App) -> Outcome {
+        let arguments = serde_json::from_str(&input::text(&self.arguments)?).map_err(|error| {
+            WrongUsage(format!(
+                r#"the arguments are not JSON like '{{"name": "deploy"}}': {error}"#
+            ))
+        })?;
+        let book = app.open_with(|config| {
+            // A script that calls `GetSkill` need not say whose name that is.
+            if config.tools.profile == Profile::Default {
+                config.tools.profile = Profile::that_coined(&self.tool).unwrap_or_default();
+            }
+            self.profile.apply(config);
+        });
+        let session = book.await?.session(self.session.clone().unwrap_or_default()).await?;
+        let reply = session.call(&app.speaker(), &self.tool, arguments).await?;
+        if app.json { output::json(&reply) } else { output::text(&reply.content) }?;
+        Ok(reply.ok.into())
+    }
+}

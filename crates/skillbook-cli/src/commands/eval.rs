@@ -1,0 +1,67 @@
+//! `skillbook eval`
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use serde_json::json;
+use skillbook::skills_recall::TriggerTests;
+use skills_core::{Catalog, text::counted};
+
+use crate::{app::App, exit::Outcome, input, output};
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Eval {
+    /// A file of trigger tests [default: the triggers.toml beside each skill]
+    file: Option<PathBuf>,
+}
+
+impl Eval {
+    pub(crate) async fn run(self, app: &App) -> Outcome {
+        let snapshot = app.open().await?.snapshot().await?;
+        output::failures(snapshot.catalog().problems());
+        let files = match &self.file {
+            Some(path) => vec![read(path, snapshot.catalog())?],
+            None => beside_skills(snapshot.catalog())?,
+        };
+        let outcomes: Vec<_> = files.iter().flat_map(|tests| snapshot.test(tests)).collect();
+        let misses: Vec<_> = outcomes.iter().filter(|outcome| !outcome.passed).collect();
+        let passed = outcomes.len() - misses.len();
+
+        if app.json {
+            output::json(&json!({"cases": outcomes, "passed": passed, "failed": misses.len()}))?;
+        } else {
+            for miss in &misses {
+                let (case, why) = (&miss.case, &miss.why);
+                let should = if case.recalls { "should" } else { "should not" };
+                let (prompt, skill, line) = (&case.prompt, &case.skill, case.line);
+                output::text(&format!(
+                    "miss: {prompt:?} {should} recall {skill} (line {line})\n  {why}"
+                ))?;
+            }
+            output::text(&format!("{passed} of {} passed.", counted(outcomes.len(), "case")))?;
+        }
+        Ok(misses.is_empty().into())
+    }
+}
+
+/// A file in a skill's folder is about that skill, unless it names another.
+fn read(path: &Path, catalog: &Catalog) -> Result<TriggerTests> {
+    let bytes = input::file(path)?;
+    let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let folder = real.parent().and_then(Path::file_name).and_then(|name| name.to_str());
+    let skill = folder.filter(|name| catalog.get(name).is_some());
+    Ok(TriggerTests::parse(&bytes, skill).map_err(|problem| problem.at(path))?)
+}
+
+fn beside_skills(catalog: &Catalog) -> Result<Vec<TriggerTests>> {
+    let found =
+        catalog.entries().iter().filter_map(|entry| TriggerTests::beside(entry).transpose());
+    let files = found.collect::<Result<Vec<_>, _>>()?;
+    ensure!(
+        !files.is_empty(),
+        "no skill has trigger tests; put a {} beside a SKILL.md, with lines such as \
+         should = [\"a prompt\"] and should_not = [\"another\"]",
+        TriggerTests::FILE_NAME
+    );
+    Ok(files)
+}

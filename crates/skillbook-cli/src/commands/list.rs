@@ -1,0 +1,89 @@
+//! `skillbook list`
+
+use serde::Serialize;
+use skillbook::Skillbook;
+use skills_core::{Catalog, Entry, Hidden, HiddenBy, Layer, Problem};
+
+use super::facts::{Facts, remarks};
+use crate::{
+    app::App,
+    exit::{Answer, Outcome},
+    output,
+};
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct List {}
+
+#[derive(Serialize)]
+struct Listing<'a> {
+    skills: Vec<Facts<'a>>,
+    /// Replaced by another skill of the same name.
+    shadowed: Vec<Facts<'a>>,
+    disabled: Vec<Facts<'a>>,
+    problems: &'a [Problem],
+}
+
+impl List {
+    pub(crate) async fn run(self, app: &App) -> Outcome {
+        let book = app.open().await?;
+        let catalog = book.catalog().await;
+        if app.json {
+            let hidden = |is_disabled| {
+                let of_kind = |hidden: &&Hidden| (hidden.by == HiddenBy::Disabling) == is_disabled;
+                catalog.hidden().iter().filter(of_kind).map(|h| Facts::of(&h.entry)).collect()
+            };
+            output::json(&Listing {
+                skills: catalog.entries().iter().map(Facts::of).collect(),
+                shadowed: hidden(false),
+                disabled: hidden(true),
+                problems: catalog.problems(),
+            })?;
+        } else {
+            output::table(
+                ["NAME", "SOURCE", "USES", "DESCRIPTION"],
+                catalog.entries().iter().map(row),
+            )?;
+            for hidden in catalog.hidden() {
+                output::text(&skills_core::text::one_line(&why_hidden(hidden, &catalog)))?;
+            }
+            output::asides(catalog.problems());
+        }
+        explain_if_empty(&book, &catalog);
+        Ok(Answer::Yes)
+    }
+}
+
+fn row(entry: &Entry) -> [String; 4] {
+    let remarks = remarks(entry).join("; ");
+    let remarks = if remarks.is_empty() { remarks } else { format!("({remarks}) ") };
+    [
+        entry.label().into_owned(),
+        entry.layer.to_string(),
+        entry.notes.usage.uses.to_string(),
+        remarks + entry.description(),
+    ]
+}
+
+fn why_hidden(Hidden { entry, by }: &Hidden, catalog: &Catalog) -> String {
+    let place = |entry: &Entry| match entry.path() {
+        Some(path) => output::short_path(path).display().to_string(),
+        None => format!("the {} skill", entry.layer),
+    };
+    let winner = catalog.get(entry.name()).map(|winner| format!(", by {}", place(winner)));
+    let (name, place) = (entry.qualified_name(), place(entry));
+    match by {
+        HiddenBy::Disabling => format!("disabled: {name} ({place})"),
+        _ => format!("shadowed: {name} ({place}){}", winner.unwrap_or_default()),
+    }
+}
+
+/// Tells a new user where skills were looked for, and how to add one.
+pub(super) fn explain_if_empty(book: &Skillbook, catalog: &Catalog) {
+    let hidden = catalog.hidden().iter().map(|hidden| &hidden.entry);
+    if catalog.entries().iter().chain(hidden).any(|entry| entry.layer != Layer::BuiltIn) {
+        return;
+    }
+    output::note("No skills found, besides the built-in ones. Looked in:");
+    book.folders().for_each(|(path, _)| output::note(&format!("  {}", path.display())));
+    output::note("Add one with `skillbook new NAME`, or name a folder with `--skills DIR`.");
+}

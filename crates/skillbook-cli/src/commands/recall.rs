@@ -1,0 +1,116 @@
+//! `skillbook recall`
+
+use std::io::{self, BufRead};
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use skillbook::{Snapshot, skills_recall::Query};
+use skills_core::{Cause, Recalled, format};
+
+use super::list::explain_if_empty;
+use crate::{
+    app::App,
+    exit::{Answer, Outcome},
+    input, output,
+};
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Recall {
+    /// The message, or - for standard input
+    #[arg(required_unless_present = "batch")]
+    text: Option<String>,
+    /// The most skills to name [default: 3]
+    #[arg(short = 'k', long, value_name = "N")]
+    limit: Option<usize>,
+    /// Rank without abstaining
+    #[arg(long)]
+    no_floor: bool,
+    /// Read JSON lines {"id","text"}, and print {"id","hits"} for each
+    #[arg(long, conflicts_with = "text")]
+    batch: bool,
+}
+
+#[derive(Deserialize)]
+struct Question {
+    #[serde(default)]
+    id: Value,
+    text: String,
+}
+
+#[derive(Serialize)]
+struct Hits {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<Value>,
+    hits: Vec<Recalled>,
+}
+
+impl Recall {
+    pub(crate) async fn run(self, app: &App) -> Outcome {
+        let book = app.open().await?;
+        let snapshot = book.snapshot().await?;
+        let catalog = snapshot.catalog();
+        output::failures(catalog.problems());
+        let limit = self.limit.unwrap_or(book.config().recall.limit);
+        let is_on = book.config().addons.skills;
+        let hits = |text: &str| if is_on { self.hits(&snapshot, text, limit) } else { Vec::new() };
+
+        let Some(text) = &self.text else { return batch(hits) };
+        let hits = hits(&input::text(text)?);
+        if app.json {
+            output::json(&Hits { id: None, hits })?;
+        } else if !is_on {
+            output::note("Skills are switched off, under [addons] in the configuration.");
+        } else if hits.is_empty() {
+            output::note("No skill fits. `--no-floor` shows the nearest ones.");
+            explain_if_empty(&book, catalog);
+        } else {
+            let row = |hit: Recalled| {
+                let description = catalog.resolve(&hit.name).map_or("", |e| e.description());
+                let description = match hit.cause {
+                    Cause::SeeAlso(from) => format!("(linked from {from}) {description}"),
+                    _ => description.to_owned(),
+                };
+                [hit.name, format!("{:.2}", hit.score), description]
+            };
+            output::table(["NAME", "SCORE", "DESCRIPTION"], hits.into_iter().map(row))?;
+        }
+        Ok(Answer::Yes)
+    }
+
+    fn hits(&self, snapshot: &Snapshot, text: &str, limit: usize) -> Vec<Recalled> {
+        let query = Query::new(text).limit(limit).with_always_on();
+        if !self.no_floor {
+            return snapshot.recall(&query);
+        }
+        let hits = snapshot.search(&query).into_iter();
+        hits.map(|hit| Recalled {
+            name: hit.name.to_string(),
+            score: hit.score,
+            cause: Cause::Match,
+        })
+        .collect()
+    }
+}
+
+/// Answers each line as it comes. A bad line gets an answer too, so that the two stay in step.
+fn batch(hits: impl Fn(&str) -> Vec<Recalled>) -> Outcome {
+    let mut answer = Answer::Yes;
+    for (index, line) in io::stdin().lock().split(b'\n').enumerate() {
+        let line = line?;
+        let line = format::decode(&line).0;
+        match serde_json::from_str(&line) {
+            Ok(Question { id, text }) => output::json(&Hits { id: Some(id), hits: hits(&text) })?,
+            Err(_) if line.trim().is_empty() => {}
+            Err(error) => {
+                let error = format!(
+                    r#"line {} of the input is not like {{"id": 1, "text": "a message"}}: {error}"#,
+                    index + 1
+                );
+                output::error(&error);
+                output::json(&json!({"id": null, "hits": [], "error": error}))?;
+                answer = Answer::No;
+            }
+        }
+    }
+    Ok(answer)
+}

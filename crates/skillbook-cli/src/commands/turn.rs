@@ -1,0 +1,38 @@
+//! `skillbook turn`
+
+use crate::{
+    app::App,
+    exit::{Answer, Outcome},
+    input, output,
+};
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Turn {
+    /// The conversation. It gets each skill once
+    #[arg(long, value_name = "ID")]
+    session: String,
+    /// The conversation was shortened or cleared since the last turn, so skills may come again
+    #[arg(long)]
+    compacted: bool,
+    /// The message, or - for standard input
+    text: String,
+}
+
+impl Turn {
+    pub(crate) async fn run(self, app: &App) -> Outcome {
+        let message = input::text(&self.text)?;
+        let session = app.open().await?.session(self.session).await?;
+        if self.compacted {
+            session.compacted().await?;
+        }
+        let turn = session.turn(&app.speaker(), &message).await?;
+        output::failures(&turn.problems);
+        if app.json {
+            output::json(&turn)?;
+        } else {
+            output::text(&turn.context)?;
+            output::text(&turn.memory)?;
+        }
+        Ok(Answer::Yes)
+    }
+}

@@ -1,0 +1,34 @@
+//! Text that comes from an argument, a file or standard input.
+
+use std::{
+    fs::File,
+    io::{self, Read},
+    path::Path,
+};
+
+use anyhow::{Context, Result, ensure};
+use skills_core::format;
+
+/// The most that is read from one file or from standard input.
+const MAX_BYTES: u64 = 16 << 20;
+
+/// The argument itself, or standard input for `-`, which takes more than an argument can hold.
+pub(crate) fn text(argument: &str) -> Result<String> {
+    if argument != "-" {
+        return Ok(argument.to_owned());
+    }
+    let bytes = limited(io::stdin().lock()).context("cannot read standard input")?;
+    Ok(format::decode(&bytes).0.into_owned())
+}
+
+pub(crate) fn file(path: &Path) -> Result<Vec<u8>> {
+    let bytes = File::open(path).map_err(Into::into).and_then(limited);
+    bytes.with_context(|| format!("cannot read {}", path.display()))
+}
+
+fn limited(reader: impl Read) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    reader.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
+    ensure!(bytes.len() as u64 <= MAX_BYTES, "it is over the limit of 16 MiB");
+    Ok(bytes)
+}

@@ -1,0 +1,59 @@
+//! The `skillbook` program, as a library that a distribution can wrap.
+//!
+//! It has no rules of its own: it parses arguments, asks [`skillbook`], and prints.
+//!
+//! ```no_run
+//! // `use my_skills as _;` here links a plug-in crate's skills into the program.
+//! fn main() -> std::process::ExitCode {
+//!     skillbook_cli::main()
+//! }
+//! ```
+
+mod app;
+mod commands;
+mod exit;
+mod input;
+mod output;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, FromArgMatches, Parser};
+
+use crate::{app::App, commands::Command, exit::Outcome};
+
+/// Skills for LLM agents: a lean prompt, the right skill for each message, writing with consent
+#[derive(Debug, Parser)]
+#[command(name = "skillbook", version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    app: App,
+}
+
+/// Runs the program on the process's arguments.
+pub fn main() -> ExitCode {
+    let cli = parse().unwrap_or_else(|error| error.exit());
+    let wants_json = cli.app.json;
+    exit::code(run(cli), wants_json)
+}
+
+/// The command line's definition, for completions and manual pages.
+pub fn command() -> clap::Command {
+    app::with_skills_option(Cli::command())
+}
+
+fn parse() -> Result<Cli, clap::Error> {
+    let matches = command().try_get_matches()?;
+    let mut cli = Cli::from_arg_matches(&matches)?;
+    cli.app.skills = app::named_folders(&matches);
+    Ok(cli)
+}
+
+fn run(Cli { command, app }: Cli) -> Outcome {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let outcome = runtime.block_on(command.run(&app));
+    // A source that hangs has been reported, and must not hold up the exit.
+    runtime.shutdown_background();
+    outcome
+}

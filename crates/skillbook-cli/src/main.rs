@@ -1,0 +1,5 @@
+//! The `skillbook` program.
+
+fn main() -> std::process::ExitCode {
+    skillbook_cli::main()
+}
