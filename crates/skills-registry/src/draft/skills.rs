@@ -36,6 +36,7 @@ impl Drafter {
             match edit {
                 Edit::Create { name, category, text } => {
                     let name = SkillName::portable(&name)?;
+                    self.check_name_is_unused(&name)?;
                     self.create(name, category, Node::file(text))?;
                 }
                 Edit::Update { name, base, text } => self.update(&self.find(&name)?, base, text)?,
@@ -70,16 +71,18 @@ impl Drafter {
         Ok(())
     }
 
-    fn create(&mut self, name: SkillName, category: Option<String>, node: Node) -> Result<()> {
-        let (name, category) = (rules::findable(name)?, rules::category(category)?);
-        // A person may override a read-only skill on purpose. A model would do so unawares.
+    /// Only an import may override a read-only skill, since a person does that on purpose.
+    fn check_name_is_unused(&self, name: &SkillName) -> Result<()> {
         let hidden = self.catalog.hidden().iter().map(|hidden| &hidden.entry);
         let mut all = self.catalog.entries().iter().chain(hidden);
-        if self.origin != Origin::Person
-            && all.any(|entry| entry.name().eq_ignore_ascii_case(&name))
-        {
+        if all.any(|entry| entry.name().eq_ignore_ascii_case(name)) {
             refuse!("A skill named {name} already exists. Update it, or pick another name.");
         }
+        Ok(())
+    }
+
+    fn create(&mut self, name: SkillName, category: Option<String>, node: Node) -> Result<()> {
+        let (name, category) = (rules::findable(name)?, rules::category(category)?);
         let key = self.new_key(name);
         let kept = self.vacancy(key.clone(), category)?;
         self.draft.plan.arrivals.push(key);

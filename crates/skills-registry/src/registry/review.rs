@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{Call, Logged, Outcome, Registry, blocking, log::Head, remark};
 use crate::{
-    Error, Snapshot, Status,
+    Error, Question, Snapshot, Status,
     error::{Result, refuse},
     plan::Plan,
     store::Row,
@@ -23,6 +23,14 @@ pub struct Proposal {
     pub diff: String,
     /// Why it can no longer be approved, if that is so.
     pub stale: Option<String>,
+}
+
+impl Proposal {
+    /// The question that its owner would have been asked.
+    pub fn question(&self) -> Question {
+        let Logged { origin, agent, summary, reason, warnings, .. } = self.change.clone();
+        Question { origin, agent, summary, reason, warnings, diff: self.diff.clone() }
+    }
 }
 
 impl Registry {
