@@ -28,18 +28,21 @@ pub trait Host: Send + Sync {
     /// The time. It is asked again at each step, to renew the lease.
     fn now(&self) -> Timestamp;
 
-    /// Whether the agent is at work again, or the host is shutting down.
+    /// Whether the agent is at work again, or the host is shutting down. It is asked before
+    /// each step, and every second while one lasts.
     async fn should_stop(&self) -> bool;
 
     /// What the owner has yet to answer, or has said no to.
     async fn closed(&self) -> Result<Closed, BoxError>;
 
-    /// The skills that recall gives for each message: now, or as if `change` were applied.
+    /// Whether each of the `prompts` that recalls `skill` now would still recall it, or its
+    /// successor, after `change`.
     async fn rehearse(
         &self,
-        change: Option<&Change>,
-        messages: &[String],
-    ) -> Result<Vec<Vec<SkillName>>, BoxError>;
+        change: &Change,
+        skill: &SkillName,
+        prompts: &[String],
+    ) -> Result<bool, BoxError>;
 
     /// Sends a change down the write path. An error refuses this one change.
     async fn submit(&self, change: Change) -> Result<Submitted, BoxError>;
@@ -110,7 +113,7 @@ impl<'a> Dream<'a> {
     /// Dreams on a catalog whose notes tell of usage, pins, authorship and summaries.
     ///
     /// What goes wrong with one candidate is in the report. If the future is dropped, the lease
-    /// runs out within a quarter of an hour.
+    /// runs out within a minute.
     pub async fn run(&self, catalog: Arc<Catalog>) -> Result<Report, StoreError> {
         run::Run::new(self, catalog).all().await
     }

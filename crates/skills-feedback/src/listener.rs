@@ -130,8 +130,9 @@ impl<'a> Listener<'a> {
             return Ok(());
         }
         let Some(Exchange { speaker, message, .. }) = self.exchange().await? else { return Ok(()) };
-        // "Yes, go ahead" can come before any load, and must not learn to recall it.
-        if words(&message).filter_map(term).nth(1).is_none() {
+        // "Yes, go ahead" can come before any load, and a bare `/name` says nothing either.
+        let said = message.split(' ').filter(|word| !word.starts_with(['/', '$']));
+        if said.flat_map(words).filter_map(term).nth(1).is_none() {
             return Ok(());
         }
         let prompt = |skill: &SkillKey| Prompt {

@@ -4,6 +4,7 @@ use std::{
     collections::HashSet,
     hash::{BuildHasher, RandomState},
     sync::Arc,
+    time::Duration,
 };
 
 use jiff::SignedDuration;
@@ -16,14 +17,15 @@ use super::{
     queue,
 };
 use crate::{
-    Prompt, SummaryError,
+    SummaryError,
     store::{Mark, keys},
     summarize,
     summary::MAX_SKILL_BYTES,
 };
 
-/// Longer than one model call with its retries. It is renewed before each step.
-const LEASE: SignedDuration = SignedDuration::from_mins(15);
+/// How long a dream that died keeps others out. A living one renews it at each heartbeat.
+const LEASE: SignedDuration = SignedDuration::from_mins(1);
+const HEARTBEAT: Duration = Duration::from_secs(1);
 const MAX_FAILURES_IN_A_ROW: usize = 3;
 
 /// Why a candidate went no further.
@@ -82,13 +84,32 @@ impl<'a> Run<'a> {
     }
 
     async fn go_on(&self) -> Result<(), Halt> {
-        let may = !self.dream.host.should_stop().await && self.lease().await?;
+        let may = !self.dream.host.should_stop().await
+            && (self.dream.options.dry_run || self.lease().await?);
         if may { Ok(()) } else { Err(Halt::Stopped) }
+    }
+
+    /// Waits for a slow step, unless the dream has to stop meanwhile.
+    async fn watched<T>(&self, step: impl Future<Output = T>) -> Result<T, Halt> {
+        let heartbeats = async {
+            loop {
+                tokio::time::sleep(HEARTBEAT).await;
+                self.go_on().await?;
+            }
+        };
+        tokio::select! {
+            done = step => Ok(done),
+            halted = heartbeats => halted,
+        }
     }
 
     async fn work(&mut self) -> Result<Report, StoreError> {
         let Dream { store, host, library, model, options } = self.dream;
-        let (candidates, order) = self.plan().await?;
+        let (candidates, order) = match self.plan().await {
+            Ok(plan) => plan,
+            Err(Halt::Store(error)) => return Err(error),
+            Err(_) => return Ok(Report::empty(Ending::Stopped)),
+        };
         let mut actions: Vec<_> = candidates.iter().map(action).collect();
         let mut ending = Ending::Finished;
         for at in order.into_iter().filter(|_| !options.dry_run) {
@@ -130,20 +151,19 @@ impl<'a> Run<'a> {
     }
 
     /// The candidates, and the positions of those to take up, in order.
-    async fn plan(&mut self) -> Result<(Vec<Candidate>, Vec<usize>), StoreError> {
+    async fn plan(&mut self) -> Result<(Vec<Candidate>, Vec<usize>), Halt> {
         let Dream { store, host, library, options, .. } = self.dream;
         let closed = host.closed().await.map_err(StoreError::new)?;
         self.touched.extend(closed.skills);
         let feedback = store.list(std::slice::from_ref(library)).await?;
         let marks = store.marks(library).await?;
         let (catalog, now, prune_after) = (self.catalog.clone(), host.now(), options.prune_after);
-        let (mut candidates, marks) = tokio::task::spawn_blocking(move || {
+        let survey = tokio::task::spawn_blocking(move || {
             let survey =
                 Survey { catalog: &catalog, feedback: &feedback, marks: &marks, now, prune_after };
             (survey.candidates(), marks)
-        })
-        .await
-        .map_err(StoreError::new)?;
+        });
+        let (mut candidates, marks) = self.watched(survey).await?.map_err(StoreError::new)?;
         candidates.retain(|found| {
             !self.is_touched(found) && !closed.topics.contains(&found.change_topic())
         });
@@ -207,7 +227,7 @@ impl<'a> Run<'a> {
 
     async fn summarize(&mut self, model: &dyn Model, candidate: &Candidate) -> Result<(), Halt> {
         let skill = &candidate.skills[0];
-        let summary = summarize(model, skill).await;
+        let summary = self.watched(summarize(model, skill)).await?;
         let has_failed = matches!(summary, Err(SummaryError::Model(_)));
         self.count_call(has_failed);
         let summary = summary.map_err(if has_failed { failed } else { rejected })?;
@@ -215,7 +235,7 @@ impl<'a> Run<'a> {
     }
 
     async fn draft(&mut self, model: &dyn Model, candidate: &Candidate) -> Result<Change, Halt> {
-        let response = model.complete(&question::request(candidate)).await;
+        let response = self.watched(model.complete(&question::request(candidate))).await?;
         self.count_call(response.is_err());
         let response = response.map_err(|error| failed(format!("the model failed: {error}")))?;
         let reply = Reply::parse(&response.text).map_err(rejected)?;
@@ -232,23 +252,18 @@ impl<'a> Run<'a> {
     async fn rehearse(&self, candidate: &Candidate, change: &Change) -> Result<(), Halt> {
         let scopes: Vec<_> = candidate.skills.iter().map(|skill| skill.scope.clone()).collect();
         let kept = self.dream.store.prompts(&scopes).await?;
-        let led_to = |prompt: &Prompt| {
-            let mut skills = candidate.skills.iter();
-            let skill = skills.find(|skill| keys(skill).any(|key| key == prompt.skill))?;
-            Some((skill.name(), prompt.text.to_string()))
-        };
-        let (skills, messages): (Vec<_>, Vec<_>) = kept.iter().filter_map(led_to).unzip();
-        if messages.is_empty() {
-            return Ok(());
-        }
-        let before = self.dream.host.rehearse(None, &messages).await.map_err(failed)?;
-        let after = self.dream.host.rehearse(Some(change), &messages).await.map_err(failed)?;
-        for ((skill, before), after) in skills.into_iter().zip(before).zip(after) {
-            let heir =
-                if candidate.pass == Pass::Merge { candidate.skills[0].name() } else { skill };
-            if before.contains(skill) && !after.contains(heir) {
+        for skill in &candidate.skills {
+            let own = kept.iter().filter(|prompt| keys(skill).any(|key| key == prompt.skill));
+            let prompts: Vec<_> = own.map(|prompt| prompt.text.to_string()).collect();
+            let name = skill.name();
+            if !prompts.is_empty()
+                && !self
+                    .watched(self.dream.host.rehearse(change, name, &prompts))
+                    .await?
+                    .map_err(failed)?
+            {
                 return Err(rejected(format!(
-                    "a prompt that led to {skill} would no longer recall it"
+                    "a prompt that led to {name} would no longer recall it"
                 )));
             }
         }

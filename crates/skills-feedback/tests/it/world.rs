@@ -168,21 +168,15 @@ impl Host for World {
     /// A message recalls the skills that have its last word.
     async fn rehearse(
         &self,
-        change: Option<&Change>,
-        messages: &[String],
-    ) -> Result<Vec<Vec<SkillName>>, BoxError> {
-        let mut texts: Vec<_> = self.skills.iter().map(|s| (s.name(), s.text())).collect();
-        for edit in change.iter().flat_map(|change| &change.edits) {
-            if let Edit::Update { name, text, .. } = edit {
-                texts.retain(|(other, _)| *other != name);
-                texts.push((name, text));
-            }
-        }
-        let recall = |message: &String| {
-            let word = message.rsplit(' ').next().unwrap_or_default();
-            texts.iter().filter(|(_, text)| text.contains(word)).map(|t| t.0.clone()).collect()
-        };
-        Ok(messages.iter().map(recall).collect())
+        change: &Change,
+        skill: &SkillName,
+        prompts: &[String],
+    ) -> Result<bool, BoxError> {
+        let before =
+            self.skills.iter().find(|entry| entry.name() == skill).ok_or("no such skill")?;
+        let Edit::Update { text: after, .. } = &change.edits[0] else { return Ok(true) };
+        let mut words = prompts.iter().filter_map(|prompt| prompt.rsplit(' ').next());
+        Ok(words.all(|word| !before.text().contains(word) || after.contains(word)))
     }
 
     async fn submit(&self, change: Change) -> Result<Submitted, BoxError> {
