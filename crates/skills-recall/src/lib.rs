@@ -22,6 +22,7 @@ mod mention;
 mod query;
 mod recall;
 mod rehearsal;
+pub mod semantic;
 mod triggers;
 mod why;
 mod words;
