@@ -1,11 +1,17 @@
 //! The global options, and the [`Skillbook`] that they describe.
 
-use std::path::PathBuf;
+use std::{
+    path::PathBuf,
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
 
 use anyhow::Result;
-use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use clap::{Arg, ArgAction, ArgMatches, Command, builder::NonEmptyStringValueParser, value_parser};
 use jiff::Timestamp;
-use skillbook::{Builder, Config, Environment, Role, Skillbook, Speaker, State};
+use skillbook::{
+    Builder, Config, Environment, Role, Skillbook, Speaker, State, skills_sql::Database,
+};
 
 const FOLDERS: &str = "skill_folders";
 
@@ -25,7 +31,7 @@ pub(crate) struct App {
     #[arg(long, global = true, value_name = "NAME")]
     pub(crate) agent: Option<String>,
     /// Who is speaking [default: the local user]
-    #[arg(long, global = true, value_name = "ID")]
+    #[arg(long, global = true, value_name = "ID", value_parser = NonEmptyStringValueParser::new())]
     pub(crate) speaker: Option<String>,
     /// What the speaker may do: owner, admin or member
     #[arg(long, global = true, default_value = "owner")]
@@ -36,6 +42,8 @@ pub(crate) struct App {
     /// Print one JSON document
     #[arg(long, global = true)]
     pub(crate) json: bool,
+    #[arg(skip)]
+    opened: Arc<OnceLock<Database>>,
 }
 
 impl App {
@@ -45,7 +53,22 @@ impl App {
 
     /// For a command whose own options override a setting.
     pub(crate) async fn open_with(&self, adjust: impl FnOnce(&mut Config)) -> Result<Skillbook> {
-        Ok(self.builder(Environment::current(), adjust)?.open().await?)
+        self.open_from(self.builder(Environment::current(), adjust)?).await
+    }
+
+    /// Opens it so that [`close`](Self::close) knows of it.
+    pub(crate) async fn open_from(&self, builder: Builder) -> Result<Skillbook> {
+        let book = builder.open().await?;
+        self.opened.get_or_init(|| book.database().clone());
+        Ok(book)
+    }
+
+    /// SQLite's log is emptied when its last user closes it. If none ever did, it would grow, and
+    /// each process would begin by reading all of it.
+    pub(crate) async fn close(&self) {
+        if let Some(database) = self.opened.get() {
+            let _ = tokio::time::timeout(Duration::from_secs(2), database.close()).await;
+        }
     }
 
     pub(crate) fn builder(

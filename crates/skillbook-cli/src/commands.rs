@@ -6,9 +6,11 @@ mod completions;
 mod eval;
 mod facts;
 mod list;
+mod memory;
 mod prompt;
 mod recall;
 mod show;
+mod state;
 mod tools;
 mod turn;
 mod why;
@@ -38,6 +40,11 @@ pub(crate) enum Command {
     /// Call a tool as a model would
     Call(call::Call),
 
+    /// List, export or erase what is remembered about the speaker
+    Memory(memory::Memory),
+    /// Back up the database, or move it between SQLite and PostgreSQL
+    #[command(subcommand)]
+    State(state::State),
     /// Print a shell's completion script
     Completions(completions::Completions),
 }
@@ -56,6 +63,8 @@ impl Command {
             Self::Tools(command) => command.run(app).await,
             Self::Call(command) => command.run(app).await,
 
+            Self::Memory(command) => command.run(app).await,
+            Self::State(command) => command.run(app).await,
             Self::Completions(command) => command.run(),
         }
     }

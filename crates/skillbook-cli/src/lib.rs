@@ -14,6 +14,7 @@ mod commands;
 mod exit;
 mod input;
 mod output;
+mod private_file;
 
 use std::process::ExitCode;
 
@@ -53,6 +54,7 @@ fn parse() -> Result<Cli, clap::Error> {
 fn run(Cli { command, app }: Cli) -> Outcome {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let outcome = runtime.block_on(command.run(&app));
+    runtime.block_on(app.close());
     // A source that hangs has been reported, and must not hold up the exit.
     runtime.shutdown_background();
     outcome

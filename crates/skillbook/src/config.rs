@@ -40,6 +40,8 @@ pub struct Config {
     pub consent: ConsentSettings,
     /// Which parts are switched on.
     pub addons: Addons,
+    /// The block of facts that each turn adds.
+    pub memory: MemorySettings,
     /// The language model, for the parts that need one.
     pub model: ModelSettings,
     /// The system prompt.
@@ -82,6 +84,23 @@ pub struct Addons {
 impl Default for Addons {
     fn default() -> Self {
         Self { skills: true, memory: true }
+    }
+}
+
+/// The `[memory]` table.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct MemorySettings {
+    /// Whether turns have the block. Switch it off where others can read the conversation.
+    pub block: bool,
+    /// The most tokens that the block may have.
+    pub budget: usize,
+}
+
+impl Default for MemorySettings {
+    fn default() -> Self {
+        Self { block: true, budget: 1000 }
     }
 }
 

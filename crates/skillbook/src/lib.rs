@@ -29,10 +29,13 @@ mod builder;
 pub mod config;
 mod error;
 mod library;
+#[cfg(feature = "memory")]
+mod memory;
 mod model;
 mod prompt;
 #[cfg(feature = "registry")]
 mod registry;
+mod retention;
 mod session;
 mod snapshot;
 mod sources;
@@ -43,11 +46,16 @@ pub use book::Skillbook;
 pub use builder::Builder;
 pub use config::Config;
 pub use error::{Error, Result};
+pub use retention::Erased;
 pub use session::{Session, Turn, TurnOptions};
 pub use skills_core::{Role, Speaker};
 pub use skills_loader::Environment;
+#[cfg(feature = "memory")]
+pub use skills_memory;
 #[cfg(feature = "registry")]
 pub use skills_registry;
+#[cfg(feature = "sqlite")]
+pub use skills_sql;
 pub use snapshot::Snapshot;
 pub use sources::built_in;
 pub use state::State;

@@ -62,6 +62,8 @@ pub(crate) struct Stores {
     pub(crate) journal: Arc<dyn Journal>,
     #[cfg(feature = "registry")]
     pub(crate) registry: Arc<dyn skills_registry::Store>,
+    #[cfg(feature = "memory")]
+    pub(crate) facts: Arc<dyn skills_memory::FactStore>,
     #[cfg(feature = "sqlite")]
     pub(crate) database: Database,
 }
@@ -82,6 +84,8 @@ impl Stores {
             journal: Arc::new(database.clone()),
             #[cfg(feature = "registry")]
             registry: Arc::new(database.clone()),
+            #[cfg(feature = "memory")]
+            facts: Arc::new(database.clone()),
             database,
         })
     }
@@ -95,6 +99,8 @@ impl Stores {
             journal: Arc::new(skills_core::journal::MemoryJournal::default()),
             #[cfg(feature = "registry")]
             registry: Arc::new(skills_registry::store::MemoryStore::default()),
+            #[cfg(feature = "memory")]
+            facts: Arc::new(skills_memory::MemoryFactStore::default()),
         })
     }
 }
@@ -103,8 +109,10 @@ fn no_state(cause: &str) -> Problem {
     Problem::error("no-state", cause, "name another place for the state")
 }
 
+pub(crate) const UNAVAILABLE: &str = "state-unavailable";
+
 /// The warning with which reading goes on when the state fails.
 pub(crate) fn unavailable(error: &impl fmt::Display) -> Problem {
     let help = "skills in folders still load, but nothing stored is read or recorded";
-    Problem::warning("state-unavailable", error.to_string(), help)
+    Problem::warning(UNAVAILABLE, error.to_string(), help)
 }

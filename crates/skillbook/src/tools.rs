@@ -22,6 +22,8 @@ impl Skillbook {
     pub(crate) fn toolbox(&self, asker: Asker) -> Toolbox {
         let config = self.config();
         let mut tools = self.writing_tools(asker);
+        #[cfg(feature = "memory")]
+        tools.extend(self.memory_tools());
         tools.extend(self.0.host_tools.iter().cloned());
         if config.addons.skills {
             Toolbox::new(config.tools.profile, tools)

@@ -1,5 +1,7 @@
 //! `skillbook turn`
 
+use skillbook::TurnOptions;
+
 use crate::{
     app::App,
     exit::{Answer, Outcome},
@@ -14,6 +16,9 @@ pub(crate) struct Turn {
     /// The conversation was shortened or cleared since the last turn, so skills may come again
     #[arg(long)]
     compacted: bool,
+    /// Leave out the memory block, since others can read this conversation
+    #[arg(long)]
+    withhold_memory: bool,
     /// The message, or - for standard input
     text: String,
 }
@@ -25,7 +30,9 @@ impl Turn {
         if self.compacted {
             session.compacted().await?;
         }
-        let turn = session.turn(&app.speaker(), &message).await?;
+        let mut options = TurnOptions::default();
+        options.withhold_memory = self.withhold_memory;
+        let turn = session.turn_with(&app.speaker(), &message, &options).await?;
         output::failures(&turn.problems);
         if app.json {
             output::json(&turn)?;

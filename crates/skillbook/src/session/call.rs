@@ -19,6 +19,13 @@ impl Session {
     /// Runs one of the model's calls. Its mistakes come back as a reply that is not `ok`.
     pub async fn call(&self, speaker: &Speaker, name: &str, arguments: Value) -> Result<Reply> {
         let toolbox = self.book.toolbox(self.asker.clone());
+        #[cfg(feature = "memory")]
+        if self.book.memory_tools().iter().any(|tool| tool.spec().name == name) {
+            // Memory knows nothing of skills, so it need not wait for them.
+            let no_skills = skills_core::Catalog::default();
+            let context = Context::new(speaker, &no_skills, self.book.now());
+            return toolbox.call(context, name, arguments).await.map_err(Error::Tool);
+        }
         let Loaded { catalog, has_state } = self.book.load().await;
         let catalog = Arc::new(catalog);
         // The commonest call must not wait for an index that it has no use for.

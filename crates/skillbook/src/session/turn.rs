@@ -37,6 +37,8 @@ pub struct TurnOptions {
     pub budget: Option<usize>,
     /// The host expands `/name` and `$name` itself, so they only count as use.
     pub host_loads_mentions: bool,
+    /// Leave the memory block out, since others can read this conversation.
+    pub withhold_memory: bool,
     /// How each skill may be delivered, where the model has other tools than Skillbook's.
     pub delivery: Option<Arc<Deliver>>,
 }
@@ -52,10 +54,27 @@ impl Session {
     /// Like [`turn`](Self::turn), with options.
     pub async fn turn_with(
         &self,
-        _speaker: &Speaker,
+        #[cfg_attr(not(feature = "memory"), allow(unused_variables))] speaker: &Speaker,
         message: &str,
         options: &TurnOptions,
     ) -> Result<Turn> {
+        let mut turn = self.recall(message, options).await?;
+        if !turn.problems.iter().any(|problem| problem.code == state::UNAVAILABLE) {
+            let rest = async {
+                #[cfg(feature = "memory")]
+                if !options.withhold_memory {
+                    turn.memory = self.book.memory_block(speaker).await?;
+                }
+                self.book.fold().await
+            };
+            if let Err(error) = rest.await {
+                turn.problems.push(state::unavailable(&error));
+            }
+        }
+        Ok(turn)
+    }
+
+    async fn recall(&self, message: &str, options: &TurnOptions) -> Result<Turn> {
         if !self.book.config().addons.skills {
             return Ok(Turn::default());
         }

@@ -1,0 +1,45 @@
+//! A file of people's data: for its owner only, and never there in part.
+
+use std::{
+    fs::File,
+    io,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, ensure};
+use tempfile::NamedTempFile;
+
+/// A draft that takes its name once it is [kept](Self::keep), and is removed if dropped.
+pub(crate) struct PrivateFile {
+    draft: NamedTempFile,
+    path: PathBuf,
+    may_replace: bool,
+}
+
+impl PrivateFile {
+    pub(crate) fn create(path: &Path, may_replace: bool) -> Result<Self> {
+        let name = path.display();
+        if let Ok(existing) = path.symlink_metadata() {
+            ensure!(existing.is_file(), "{name} is not a regular file; name one, or - for stdout");
+            ensure!(may_replace, "{name} exists; name another file, or replace it with --force");
+        }
+        let folder = path.parent().unwrap_or(path);
+        // The error's own text would name the draft.
+        let draft = NamedTempFile::new_in(folder).map_err(|error| io::Error::from(error.kind()));
+        let draft = draft.with_context(|| format!("cannot write {name}"))?;
+        Ok(Self { draft, path: path.to_owned(), may_replace })
+    }
+
+    pub(crate) fn handle(&self) -> io::Result<File> {
+        self.draft.as_file().try_clone()
+    }
+
+    pub(crate) fn keep(self) -> Result<()> {
+        let Self { draft, path, may_replace } = self;
+        draft.as_file().sync_all()?;
+        let kept = if may_replace { draft.persist(&path) } else { draft.persist_noclobber(&path) };
+        kept.map_err(io::Error::from)
+            .with_context(|| format!("cannot write {}", path.display()))?;
+        Ok(())
+    }
+}
