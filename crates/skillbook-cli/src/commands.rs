@@ -3,8 +3,10 @@
 mod call;
 mod check;
 mod completions;
+mod dream;
 mod eval;
 mod facts;
+mod feedback;
 mod list;
 mod memory;
 mod prompt;
@@ -39,6 +41,11 @@ pub(crate) enum Command {
     Tools(tools::Tools),
     /// Call a tool as a model would
     Call(call::Call),
+    /// Give, list or erase thumbs and corrections
+    #[command(subcommand)]
+    Feedback(feedback::Feedback),
+    /// Learn from feedback, and tidy the library
+    Dream(dream::Dream),
 
     /// List, export or erase what is remembered about the speaker
     Memory(memory::Memory),
@@ -62,6 +69,8 @@ impl Command {
             Self::Eval(command) => command.run(app).await,
             Self::Tools(command) => command.run(app).await,
             Self::Call(command) => command.run(app).await,
+            Self::Feedback(command) => command.run(app).await,
+            Self::Dream(command) => command.run(app).await,
 
             Self::Memory(command) => command.run(app).await,
             Self::State(command) => command.run(app).await,

@@ -11,6 +11,9 @@ use skills_context::Style;
 use skills_core::{Layer, Problem};
 use skills_tools::Profile;
 
+#[cfg(feature = "feedback")]
+pub use crate::feedback::{DreamSettings, FeedbackSettings};
+
 /// Every setting. The default reads no file; [`Config::load`] does.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -50,6 +53,12 @@ pub struct Config {
     pub recall: RecallSettings,
     /// The model's tools.
     pub tools: ToolSettings,
+    /// What is learned from use.
+    #[cfg(feature = "feedback")]
+    pub feedback: FeedbackSettings,
+    /// When the library is kept up, and at what cost.
+    #[cfg(feature = "feedback")]
+    pub dream: DreamSettings,
     /// The files that these settings came from, the one that wins last.
     #[serde(skip)]
     pub files: Vec<PathBuf>,

@@ -28,6 +28,8 @@ mod book;
 mod builder;
 pub mod config;
 mod error;
+#[cfg(feature = "feedback")]
+mod feedback;
 mod library;
 #[cfg(feature = "memory")]
 mod memory;
@@ -46,9 +48,13 @@ pub use book::Skillbook;
 pub use builder::Builder;
 pub use config::Config;
 pub use error::{Error, Result};
+#[cfg(feature = "feedback")]
+pub use feedback::{DreamOptions, DreamTimer};
 pub use retention::Erased;
 pub use session::{Session, Turn, TurnOptions};
 pub use skills_core::{Role, Speaker};
+#[cfg(feature = "feedback")]
+pub use skills_feedback::{self, Thumb};
 pub use skills_loader::Environment;
 #[cfg(feature = "memory")]
 pub use skills_memory;

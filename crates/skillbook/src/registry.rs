@@ -50,6 +50,8 @@ impl Skillbook {
             loader = loader.source(Layer::Linked, link.scope.clone(), self.linked(link));
         }
         let catalog = loader.load().await;
+        #[cfg(feature = "feedback")]
+        let catalog = self.with_learned(catalog).await?;
         Ok(catalog.annotated(|entry, notes| records.annotate(self.agent(), entry, notes)))
     }
 

@@ -30,6 +30,12 @@ impl Skillbook {
         {
             erased.facts = self.memory().erase(id).await?;
         }
+        #[cfg(feature = "feedback")]
+        {
+            let everything = skills_feedback::store::Forget::Speaker(id.to_owned());
+            let gone = self.feedback_store().forget(&everything).await?;
+            (erased.feedback, erased.prompts) = (gone.feedback, gone.prompts);
+        }
         Ok(erased)
     }
 
@@ -37,9 +43,11 @@ impl Skillbook {
     /// cutoff moves only at midnight UTC, so that one turn a day has anything to do.
     pub(crate) async fn fold(&self) -> Result<(), StoreError> {
         let midnight = Timestamp::from_second(self.now().as_second().div_euclid(DAY) * DAY);
-        match midnight.and_then(|midnight| midnight.checked_sub(KEPT_FOR)) {
-            Ok(cutoff) => self.journal().fold(cutoff).await,
-            Err(_) => Ok(()),
-        }
+        let Ok(cutoff) = midnight.and_then(|midnight| midnight.checked_sub(KEPT_FOR)) else {
+            return Ok(());
+        };
+        #[cfg(feature = "feedback")]
+        self.feedback_store().fold(cutoff).await?;
+        self.journal().fold(cutoff).await
     }
 }

@@ -41,6 +41,8 @@ impl Session {
 
     /// Notes that the host loaded a skill by its own means. It counts as a use, and as given.
     pub async fn loaded(&self, entry: &Entry) -> Result<()> {
+        #[cfg(feature = "feedback")]
+        self.hear_load(entry).await?;
         self.record(Event::Loaded { skill: entry.key(), digest: entry.digest() }).await
     }
 

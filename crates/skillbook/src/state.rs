@@ -64,6 +64,8 @@ pub(crate) struct Stores {
     pub(crate) registry: Arc<dyn skills_registry::Store>,
     #[cfg(feature = "memory")]
     pub(crate) facts: Arc<dyn skills_memory::FactStore>,
+    #[cfg(feature = "feedback")]
+    pub(crate) feedback: Arc<dyn skills_feedback::FeedbackStore>,
     #[cfg(feature = "sqlite")]
     pub(crate) database: Database,
 }
@@ -82,6 +84,8 @@ impl Stores {
         };
         Ok(Self {
             journal: Arc::new(database.clone()),
+            #[cfg(feature = "feedback")]
+            feedback: Arc::new(database.clone()),
             #[cfg(feature = "registry")]
             registry: Arc::new(database.clone()),
             #[cfg(feature = "memory")]
@@ -97,6 +101,8 @@ impl Stores {
         }
         Ok(Self {
             journal: Arc::new(skills_core::journal::MemoryJournal::default()),
+            #[cfg(feature = "feedback")]
+            feedback: Arc::new(skills_feedback::MemoryStore::default()),
             #[cfg(feature = "registry")]
             registry: Arc::new(skills_registry::store::MemoryStore::default()),
             #[cfg(feature = "memory")]

@@ -61,9 +61,9 @@ pub struct Closed {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Submitted {
     /// It was applied, and has this id in the history.
-    Applied(String),
+    Applied(i64),
     /// It waits for consent, as the proposal with this id.
-    Proposed(String),
+    Proposed(i64),
 }
 
 /// A dream's limits and thresholds.

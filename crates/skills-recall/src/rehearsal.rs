@@ -8,7 +8,8 @@ use crate::{Index, Query};
 
 impl Index {
     /// The index as it would be after `edits`, to [`test`](Self::test) or query. An edited skill
-    /// keeps its notes and availability. It fails if an edit's text is no skill.
+    /// keeps its notes and availability, and a successor inherits kept prompts.
+    /// It fails if an edit's text is no skill.
     pub fn edited(&self, edits: &[Edit]) -> Result<Self, Problem> {
         let listed = self.catalog().entries().iter();
         let mut entries: BTreeMap<_, _> = listed.map(|e| (e.name().clone(), e.clone())).collect();
@@ -27,7 +28,12 @@ impl Index {
                     let skill = Skill::from_text(name, text)?;
                     entry.skill = skill.with_category(entry.category().unwrap_or_default()).into();
                 }
-                Edit::Delete { name, .. } => drop(entries.remove(name)),
+                Edit::Delete { name, successor, .. } => {
+                    let prompts = entries.remove(name).map(|gone| gone.notes.prompts);
+                    if let Some(heir) = successor.as_ref().and_then(|name| entries.get_mut(name)) {
+                        heir.notes.prompts.extend(prompts.unwrap_or_default());
+                    }
+                }
                 _ => {}
             }
         }

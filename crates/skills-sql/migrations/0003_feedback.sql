@@ -26,6 +26,8 @@ CREATE TABLE latest_exchanges (
     PRIMARY KEY (scope, session)
 );
 
+CREATE INDEX latest_exchanges_by_age ON latest_exchanges (at);
+
 -- `scope` is the skill's, and `session_scope` that of the session that the prompt came from.
 CREATE TABLE kept_prompts (
     id            BIGSERIAL PRIMARY KEY,
@@ -60,6 +62,8 @@ CREATE TABLE dream_topics (
     failed_at BIGINT,
     PRIMARY KEY (scope, topic)
 ) WITHOUT ROWID;
+
+CREATE INDEX dream_topics_failed ON dream_topics (failed_at) WHERE failed_at IS NOT NULL;
 
 CREATE TABLE dream_leases (
     scope   TEXT NOT NULL PRIMARY KEY,

@@ -55,6 +55,10 @@ const LEASE: &str = "
     ON CONFLICT (scope) DO UPDATE SET holder = $2, ends_at = $3
     WHERE old.holder = $2 OR old.ends_at <= $4";
 
+const ANYTHING_TO_FOLD: &str = "
+    SELECT 1 FROM latest_exchanges WHERE at < $1
+    UNION ALL SELECT 1 FROM dream_topics WHERE failed_at < $1 LIMIT 1";
+
 const FOLD: [&str; 2] =
     ["DELETE FROM latest_exchanges WHERE at < $1", "DELETE FROM dream_topics WHERE failed_at < $1"];
 
@@ -152,6 +156,10 @@ impl FeedbackStore for Database {
 
     async fn fold(&self, cutoff: Timestamp) -> Result<(), StoreError> {
         self.run(async {
+            let anything = query(ANYTHING_TO_FOLD).bind(millis(cutoff));
+            if anything.fetch_optional(&mut *self.read().await?).await?.is_none() {
+                return Ok(());
+            }
             let mut transaction = self.write().await?;
             for statement in FOLD {
                 query(statement).bind(millis(cutoff)).execute(&mut *transaction).await?;

@@ -47,6 +47,8 @@ impl Session {
         if reply.ok && reply.proposal.is_none() && toolbox.specs(speaker).iter().any(is_write) {
             // A new skill's age starts now, and not when somebody next lists it.
             self.book.catalog().await;
+            #[cfg(feature = "feedback")]
+            self.book.summarize_since(&catalog);
         }
         Ok(reply)
     }

@@ -54,11 +54,11 @@ impl Session {
     /// Like [`turn`](Self::turn), with options.
     pub async fn turn_with(
         &self,
-        #[cfg_attr(not(feature = "memory"), allow(unused_variables))] speaker: &Speaker,
+        speaker: &Speaker,
         message: &str,
         options: &TurnOptions,
     ) -> Result<Turn> {
-        let mut turn = self.recall(message, options).await?;
+        let mut turn = self.recall(speaker, message, options).await?;
         if !turn.problems.iter().any(|problem| problem.code == state::UNAVAILABLE) {
             let rest = async {
                 #[cfg(feature = "memory")]
@@ -74,7 +74,12 @@ impl Session {
         Ok(turn)
     }
 
-    async fn recall(&self, message: &str, options: &TurnOptions) -> Result<Turn> {
+    async fn recall(
+        &self,
+        speaker: &Speaker,
+        message: &str,
+        options: &TurnOptions,
+    ) -> Result<Turn> {
         if !self.book.config().addons.skills {
             return Ok(Turn::default());
         }
@@ -87,9 +92,12 @@ impl Session {
             options: options.clone(),
         });
         if has_state {
-            match self.recorded(&recall).await {
+            match self.recorded(speaker, &recall).await {
                 Err(Error::Store(error)) => problems.push(state::unavailable(&error)),
-                result => return result.map(|turn| Turn { problems, ..turn }),
+                result => {
+                    return result
+                        .map(|turn| Turn { problems: [problems, turn.problems].concat(), ..turn });
+                }
             }
         }
         let (turn, _) = blocking(move || recall.given(&SessionLog::default())).await?;
@@ -97,18 +105,25 @@ impl Session {
     }
 
     /// Starts again if another turn of this session came between, so no skill is given twice.
-    async fn recorded(&self, recall: &Arc<Recall>) -> Result<Turn> {
+    #[cfg_attr(not(feature = "feedback"), expect(unused_variables))]
+    async fn recorded(&self, speaker: &Speaker, recall: &Arc<Recall>) -> Result<Turn> {
         let journal = self.book.journal();
         loop {
-            let log = journal.session(&self.key).await?;
+            let log = Arc::new(journal.session(&self.key).await?);
             let news = self.news(&log, recall.snapshot.catalog()).await?;
-            let (revision, recall) = (log.revision, recall.clone());
-            let (mut turn, mut events) = blocking(move || recall.given(&log)).await?;
+            let (known, asked) = (log.clone(), recall.clone());
+            let (mut turn, mut events) = blocking(move || asked.given(&known)).await?;
             if let Some((line, event)) = news {
                 turn.context.insert_str(0, &line);
                 events.push(event);
             }
-            if journal.append(&self.key, Some(revision), &events, self.book.now()).await? {
+            if journal.append(&self.key, Some(log.revision), &events, self.book.now()).await? {
+                #[cfg(feature = "feedback")]
+                if let Err(error) =
+                    self.hear(speaker, &recall.message, &recall.snapshot, &log, &events).await
+                {
+                    turn.problems.push(state::unavailable(&error));
+                }
                 return Ok(turn);
             }
         }

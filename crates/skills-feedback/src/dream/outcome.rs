@@ -63,7 +63,7 @@ pub struct Action {
     pub detail: Option<String>,
     /// The id of its proposal, or of its change in the history.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub id: Option<String>,
+    pub id: Option<i64>,
 }
 
 /// Why a dream ended.

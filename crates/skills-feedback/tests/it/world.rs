@@ -182,6 +182,6 @@ impl Host for World {
     async fn submit(&self, change: Change) -> Result<Submitted, BoxError> {
         let outcome = if change.needs_review { Submitted::Proposed } else { Submitted::Applied };
         self.changes.lock().expect("no panic").push(change);
-        Ok(outcome("1".into()))
+        Ok(outcome(1))
     }
 }

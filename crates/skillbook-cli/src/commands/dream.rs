@@ -1,0 +1,113 @@
+//! `skillbook dream`
+
+use std::io;
+
+use skillbook::{
+    DreamOptions,
+    skills_feedback::dream::{Action, Ending, Report, Status},
+};
+use skills_core::text::counted;
+
+use crate::{
+    app::App,
+    exit::{Answer, Outcome},
+    output,
+};
+
+/// How many rows one pass gets for what it did not act on.
+const MAX_IDLE_ROWS: usize = 10;
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Dream {
+    /// Only list the candidates: ask no model, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Do nothing unless the agent has been idle, as suits cron
+    #[arg(long)]
+    if_idle: bool,
+}
+
+impl Dream {
+    pub(crate) async fn run(self, app: &App) -> Outcome {
+        let book = app.open().await?;
+        let mut options = DreamOptions::default();
+        (options.dry_run, options.if_idle) = (self.dry_run, self.if_idle);
+        let interrupted = async {
+            if tokio::signal::ctrl_c().await.is_err() {
+                std::future::pending::<()>().await;
+            }
+        };
+        let report = book.dream_until(&app.speaker(), options, interrupted).await?;
+        if app.json {
+            output::json(&report)?;
+        } else {
+            show(&report.actions)?;
+            self.explain(&report, book.config().model.name.is_some());
+        }
+        Ok(Answer::Yes)
+    }
+
+    /// Says why it ended, and what to do next.
+    fn explain(&self, report: &Report, has_model: bool) {
+        let count = |status| report.actions.iter().filter(|action| action.status == status).count();
+        let has_applied = |action: &Action| action.status == Status::Applied && action.id.is_some();
+        let ending = match report.ending {
+            Ending::NotIdle => "The agent is not idle, so no dream was started.",
+            Ending::AlreadyRunning => "Another dream is running in this library.",
+            Ending::Stopped => "The dream was stopped early. The next one goes on from here.",
+            Ending::OutOfCalls => {
+                "The dream reached `dream.max_calls`. The next one goes on from here."
+            }
+            Ending::ModelDown => "The model kept failing, so the dream ended early.",
+            _ if report.actions.is_empty() => "Nothing to do.",
+            _ if self.dry_run => "This was a dry run, so nothing was changed.",
+            _ if !has_model && count(Status::Candidate) > 0 => {
+                "The candidates need a model: set `[model]` in the configuration."
+            }
+            _ => "",
+        };
+        if !ending.is_empty() {
+            output::note(ending);
+        }
+        if count(Status::Proposed) > 0 {
+            let proposals = counted(count(Status::Proposed), "proposal");
+            output::note(&format!("See {proposals} with `skillbook review`."));
+        }
+        if report.actions.iter().any(has_applied) {
+            output::note("`skillbook undo` reverts what this dream applied.");
+        }
+    }
+}
+
+fn show(actions: &[Action]) -> io::Result<()> {
+    let mut rows = Vec::new();
+    for pass in actions.chunk_by(|a, b| a.kind == b.kind) {
+        let is_idle =
+            |action: &&Action| matches!(action.status, Status::Candidate | Status::Reported);
+        let (idle, taken): (Vec<_>, Vec<_>) = pass.iter().partition(is_idle);
+        rows.extend(taken.iter().chain(idle.iter().take(MAX_IDLE_ROWS)).map(|action| {
+            let why = [Some(action.reason.as_str()), action.detail.as_deref()];
+            let why: Vec<_> = why.into_iter().flatten().collect();
+            [
+                action.kind.to_string(),
+                action.status.to_string(),
+                action.skills.join(", "),
+                why.join("; "),
+            ]
+        }));
+        if idle.len() > MAX_IDLE_ROWS {
+            let more = format!("and {} more", idle.len() - MAX_IDLE_ROWS);
+            rows.push([
+                pass[0].kind.to_string(),
+                String::new(),
+                more,
+                "--json lists them all".into(),
+            ]);
+        }
+    }
+    if rows.is_empty() {
+        Ok(())
+    } else {
+        output::table(["PASS", "STATUS", "SKILLS", "REASON"], rows)
+    }
+}
