@@ -1,18 +1,25 @@
 //! The commands. Each has a module with its arguments and a `run`.
 
+mod agent;
+mod author;
 mod call;
+mod changed;
 mod check;
 mod completions;
 mod dream;
 mod eval;
 mod facts;
 mod feedback;
+mod history;
 mod list;
 mod memory;
 mod prompt;
 mod recall;
+mod review;
 mod show;
+mod skill;
 mod state;
+mod switch;
 mod tools;
 mod turn;
 mod why;
@@ -46,6 +53,31 @@ pub(crate) enum Command {
     Feedback(feedback::Feedback),
     /// Learn from feedback, and tidy the library
     Dream(dream::Dream),
+    /// Start a skill from a template
+    New(author::New),
+    /// Copy a Markdown file or a skill folder into the library
+    Import(author::Import),
+    /// Copy a skill out of the library
+    Export(author::Export),
+    /// Archive a skill
+    Delete(author::Delete),
+    /// Keep a skill in the prompt longest, and safe from pruning
+    Pin(switch::Pin),
+    /// Bring a disabled skill back
+    Enable(switch::Switch),
+    /// Hide a skill without deleting it
+    Disable(switch::Switch),
+    /// Manage an agent's own skills, by flags or in a menu
+    Skill(skill::Skill),
+    /// List and answer the changes that wait for consent
+    Review(review::Review),
+    /// List the changes to the library
+    History(history::History),
+    /// Revert a change
+    Undo(history::Undo),
+    /// Manage agents and the skills that they carry
+    #[command(subcommand)]
+    Agent(agent::Agent),
 
     /// List, export or erase what is remembered about the speaker
     Memory(memory::Memory),
@@ -71,6 +103,18 @@ impl Command {
             Self::Call(command) => command.run(app).await,
             Self::Feedback(command) => command.run(app).await,
             Self::Dream(command) => command.run(app).await,
+            Self::New(command) => command.run(app).await,
+            Self::Import(command) => command.run(app).await,
+            Self::Export(command) => command.run(app).await,
+            Self::Delete(command) => command.run(app).await,
+            Self::Pin(command) => command.run(app).await,
+            Self::Enable(command) => command.enable(app).await,
+            Self::Disable(command) => command.disable(app).await,
+            Self::Skill(command) => command.run(app).await,
+            Self::Review(command) => command.run(app).await,
+            Self::History(command) => command.run(app).await,
+            Self::Undo(command) => command.run(app).await,
+            Self::Agent(command) => command.run(app).await,
 
             Self::Memory(command) => command.run(app).await,
             Self::State(command) => command.run(app).await,

@@ -11,6 +11,7 @@
 
 mod app;
 mod commands;
+mod consent;
 mod exit;
 mod input;
 mod output;

@@ -1,5 +1,7 @@
 //! Wires in the write path, and the skills and lists that it keeps.
 
+mod managing;
+
 use std::sync::Arc;
 
 use skills_core::{

@@ -1,10 +1,11 @@
 //! `skillbook call`
 
-use skillbook::skills_tools::Profile;
+use skillbook::{Session, skills_tools::Profile};
 
 use super::tools::ProfileOption;
 use crate::{
     app::App,
+    consent,
     exit::{Outcome, WrongUsage},
     input, output,
 };
@@ -38,6 +39,7 @@ impl Call {
             self.profile.apply(config);
         });
         let session = book.await?.session(self.session.clone().unwrap_or_default()).await?;
+        let session = consent::at_terminal().into_iter().fold(session, Session::with_consent);
         let reply = session.call(&app.speaker(), &self.tool, arguments).await?;
         if app.json { output::json(&reply) } else { output::text(&reply.content) }?;
         Ok(reply.ok.into())

@@ -41,7 +41,7 @@ impl Show {
     }
 }
 
-fn find<'a>(catalog: &'a Catalog, name: &str) -> Result<&'a Entry> {
+pub(super) fn find<'a>(catalog: &'a Catalog, name: &str) -> Result<&'a Entry> {
     match catalog.find(name) {
         Lookup::Found(entry) => Ok(entry),
         Lookup::Disabled(entry) => {

@@ -1,8 +1,13 @@
 //! The program, run as a user runs it.
 #![allow(clippy::unwrap_used, reason = "a fixture that cannot be built is a failed test")]
 
+#[cfg(unix)]
+mod asking;
 mod checking;
 mod configuration;
+mod managing;
 mod reading;
 mod recalling;
 mod sandbox;
+#[cfg(unix)]
+mod terminal;

@@ -1,0 +1,143 @@
+//! `skillbook new`, `import`, `export` and `delete`
+
+use std::{
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use serde_json::json;
+use skillbook::{
+    Skillbook,
+    skills_registry::{Action, Bundle, template},
+};
+use skills_core::{Authorship, Change, Edit, Entry, HiddenBy, Lookup, Origin, SkillName};
+
+use super::{changed, show};
+use crate::{
+    app::App,
+    exit::{Answer, Outcome, WrongUsage},
+    output,
+};
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct New {
+    /// Lowercase letters, digits and hyphens
+    name: String,
+    /// The folder to file it under, such as git or ops/deploy
+    #[arg(long)]
+    category: Option<String>,
+    /// What it does and when to use it
+    #[arg(long, value_name = "TEXT")]
+    description: Option<String>,
+}
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Import {
+    /// A Markdown file, or a folder that holds SKILL.md
+    path: PathBuf,
+    /// The skill's name [default: that of the file or folder]
+    #[arg(long)]
+    name: Option<String>,
+    /// The folder to file a new skill under
+    #[arg(long)]
+    category: Option<String>,
+}
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Export {
+    /// The skill
+    name: String,
+    /// A file for its Markdown, - for standard output, or FOLDER/ for its resources too
+    file: PathBuf,
+}
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Delete {
+    /// The skill's exact name, or category/name
+    name: String,
+}
+
+impl New {
+    pub(crate) async fn run(self, app: &App) -> Outcome {
+        let (book, name) = (app.open().await?, SkillName::portable(&self.name)?);
+        let text = template(&name, self.description.as_deref());
+        let edit = Edit::Create { name, category: self.category, text };
+        let outcome =
+            book.submit(&app.speaker(), Change::new(Origin::Person, "", vec![edit])).await?;
+        changed::report(app, &outcome)?;
+        locate(&book, &self.name).await;
+        Ok(Answer::Yes)
+    }
+}
+
+impl Import {
+    pub(crate) async fn run(self, app: &App) -> Outcome {
+        let (book, bundle) = (app.open().await?, Bundle::read(&self.path)?);
+        let name = self.name.unwrap_or_else(|| bundle.name().unwrap_or_default().to_owned());
+        let action =
+            Action::Import { name: name.clone(), category: self.category, agent: None, bundle };
+        changed::report(app, &book.perform(&app.speaker(), action).await?)?;
+        locate(&book, &name).await;
+        Ok(Answer::Yes)
+    }
+}
+
+impl Export {
+    pub(crate) async fn run(self, app: &App) -> Outcome {
+        let catalog = app.open().await?.catalog().await;
+        let entry = match catalog.find(&self.name) {
+            Lookup::Disabled(entry) => entry,
+            _ => show::find(&catalog, &self.name)?,
+        };
+        export(app, entry, &self.file)
+    }
+}
+
+impl Delete {
+    pub(crate) async fn run(self, app: &App) -> Outcome {
+        changed::perform(app, Action::Delete { name: self.name }).await
+    }
+}
+
+pub(super) fn export(app: &App, entry: &Entry, file: &Path) -> Outcome {
+    if file.as_os_str() == "-" {
+        if app.json {
+            return Err(WrongUsage("--json needs a file to export to".into()).into());
+        }
+        // The exact bytes are for a pipe. A terminal gets no control characters.
+        if console::user_attended() {
+            output::text(entry.text())?;
+        } else {
+            io::stdout().write_all(&entry.source()?)?;
+        }
+        return Ok(Answer::Yes);
+    }
+    Bundle::export(entry, file)?;
+    if app.json {
+        output::json(&json!({"ok": true, "skill": entry.label(), "path": file.to_string_lossy()}))?;
+    } else {
+        output::text(&format!("Exported {} to {}.", entry.label(), file.display()))?;
+    }
+    if file.is_file() && !entry.resources().is_empty() {
+        output::note("Its resources were left out. To get them too, export to FOLDER/.");
+    }
+    Ok(Answer::Yes)
+}
+
+/// Says where a skill that was just written is, or why it is not the one in use.
+async fn locate(book: &Skillbook, name: &str) {
+    let catalog = book.catalog().await;
+    let is_ours =
+        |entry: &Entry| entry.name() == name && entry.notes.authorship != Authorship::ReadOnly;
+    if let Some(entry) = catalog.get(name).filter(|entry| is_ours(entry)) {
+        if let Some(path) = entry.path() {
+            output::note(&format!("It is at {}.", output::short_path(path).display()));
+            output::asides(catalog.problems().iter().filter(|problem| problem.path == path));
+        }
+    } else if let Some(hidden) = catalog.hidden().iter().find(|hidden| is_ours(&hidden.entry)) {
+        output::warning(&match (hidden.by, catalog.get(name)) {
+            (HiddenBy::Disabling, _) | (_, None) => format!("{name} is on a disabled list"),
+            (_, Some(other)) => format!("the {} skill {name} is used instead", other.layer),
+        });
+    }
+}

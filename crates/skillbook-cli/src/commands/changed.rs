@@ -1,0 +1,45 @@
+//! What the commands that change the library print.
+
+use anyhow::bail;
+use serde::Serialize;
+use serde_json::json;
+use skillbook::skills_registry::{self, Action, Logged};
+
+use crate::{
+    app::App,
+    exit::{Answer, Outcome},
+    output,
+};
+
+/// A change or a proposal as JSON. Scripts rely on `id`, `skill`, `origin`, `at` and `reason`.
+#[derive(Serialize)]
+pub(super) struct Listed<'a, T> {
+    /// The first of its `skills`. A change to an agent or a group has none.
+    skill: Option<&'a String>,
+    #[serde(flatten)]
+    rest: &'a T,
+}
+
+impl<'a, T> Listed<'a, T> {
+    pub(super) fn new(change: &'a Logged, rest: &'a T) -> Self {
+        Self { skill: change.skills.first(), rest }
+    }
+}
+
+pub(super) async fn perform(app: &App, action: Action) -> Outcome {
+    report(app, &app.open().await?.perform(&app.speaker(), action).await?)
+}
+
+pub(super) fn report(app: &App, outcome: &skills_registry::Outcome) -> Outcome {
+    let (id, summary) = match outcome {
+        skills_registry::Outcome::Applied { id, summary } => (Some(id), summary.as_str()),
+        skills_registry::Outcome::Unchanged => (None, "nothing to change"),
+        other => bail!("the change was not applied: {other:?}"),
+    };
+    match id {
+        _ if app.json => output::json(&json!({"ok": true, "change": id, "summary": summary})),
+        Some(id) => output::text(&format!("Change {id}: {summary}.")),
+        None => output::text("Nothing changed: it was already so."),
+    }?;
+    Ok(Answer::Yes)
+}

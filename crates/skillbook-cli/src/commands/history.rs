@@ -1,0 +1,99 @@
+//! `skillbook history` and `undo`
+
+use std::io::{self, Write};
+
+use console::Style;
+use serde_json::json;
+use skillbook::skills_registry::{Logged, Status};
+use skills_core::Origin;
+
+use super::changed::Listed;
+use crate::{
+    app::App,
+    consent,
+    exit::{Answer, Outcome},
+    output,
+};
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct History {
+    /// Only the changes to this skill
+    name: Option<String>,
+    /// Show what one change did
+    #[arg(long, value_name = "ID", conflicts_with = "name")]
+    diff: Option<i64>,
+}
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Undo {
+    /// The change, as `history` numbers it [default: the latest, or all of the latest dream]
+    id: Option<i64>,
+}
+
+impl History {
+    pub(crate) async fn run(self, app: &App) -> Outcome {
+        let book = app.open().await?;
+        if let Some(id) = self.diff {
+            let diff = book.registry().diff(id).await?;
+            if app.json {
+                output::json(&json!({"id": id, "diff": diff}))?;
+            } else {
+                write!(io::stdout(), "{}", consent::coloured(&diff, &Style::new()))?;
+            }
+            return Ok(Answer::Yes);
+        }
+        let mut changes = book.registry().history(self.name.as_deref()).await?;
+        // History knows a skill by its plain name, which `category/name` or an alias leads to.
+        if let Some(name) = self.name.filter(|_| changes.is_empty())
+            && let Some(entry) = book.catalog().await.resolve(&name)
+        {
+            changes = book.registry().history(Some(&entry.label())).await?;
+        }
+        if app.json {
+            output::json(&json!({"changes": listed(&changes)}))?;
+        } else if changes.is_empty() {
+            output::note("No changes.");
+        } else {
+            let zone = book.time_zone();
+            let rows = changes.iter().map(|change| {
+                let at = zone.to_datetime(change.at).strftime("%F %R").to_string();
+                let undone = if change.status == Status::Undone { "(undone) " } else { "" };
+                [change.id.to_string(), at, author(change), format!("{undone}{}", change.summary)]
+            });
+            output::table(["ID", "WHEN", "BY", "CHANGE"], rows)?;
+        }
+        Ok(Answer::Yes)
+    }
+}
+
+impl Undo {
+    pub(crate) async fn run(self, app: &App) -> Outcome {
+        let undone = app.open().await?.undo(&app.speaker(), self.id).await?;
+        let is_whole = undone.refusals.is_empty();
+        if app.json {
+            let changes = listed(&undone.reverted);
+            output::json(
+                &json!({"ok": is_whole, "changes": changes, "refusals": undone.refusals}),
+            )?;
+        } else {
+            for change in &undone.reverted {
+                output::text(&format!("Undid change {}: {}.", change.id, change.summary))?;
+            }
+        }
+        undone.refusals.iter().for_each(|refusal| output::error(refusal));
+        Ok(is_whole.into())
+    }
+}
+
+fn listed(changes: &[Logged]) -> Vec<Listed<'_, Logged>> {
+    changes.iter().map(|change| Listed::new(change, change)).collect()
+}
+
+fn author(change: &Logged) -> String {
+    match (change.origin, &change.agent) {
+        (Origin::Person, _) => change.speaker.clone(),
+        (Origin::Dream, _) => "dream".to_owned(),
+        (_, Some(agent)) => format!("agent {agent}"),
+        (_, None) => "agent".to_owned(),
+    }
+}
