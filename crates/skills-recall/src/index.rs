@@ -1,65 +1,58 @@
-//! The index of one catalog.
+//! The index of one catalog: built, kept in step, and stored.
 
-use std::{io, path::Path, sync::Arc};
+mod parts;
+mod score;
 
-use foldhash::HashMap;
+use std::{
+    fmt, io, iter,
+    path::{Path, PathBuf},
+    sync::{Arc, OnceLock},
+};
+
+use parts::Part;
+use score::Matches;
 use skills_core::{Catalog, Entry, Hit, Ranker};
 
-use crate::{WordScore, words::Analyzer};
+use crate::{WordScore, message::Message, segment::Segment};
 
-/// An immutable index of one [`Catalog`], which it holds. Share it behind an [`Arc`].
-#[derive(Clone, Debug)]
+/// An immutable index of one [`Catalog`], which it holds. Clones are cheap and share it.
+///
+/// Making one reads the bodies of the skills that it has not seen, and a query on an
+/// [opened](Self::open) one reads from its file, so both may block.
+#[derive(Clone)]
 pub struct Index {
     catalog: Arc<Catalog>,
-    postings: Arc<HashMap<String, Vec<(usize, f32)>>>,
+    parts: Arc<[Part]>,
+    /// Takes the place of `parts` once a query has found their file damaged.
+    rebuilt: Arc<OnceLock<Vec<Part>>>,
 }
 
 impl Index {
-    /// Indexes every listed skill. This reads the bodies of deferred skills, so it may block.
+    /// Indexes every listed skill, on all cores if there are many.
     pub fn build(catalog: impl Into<Arc<Catalog>>) -> Self {
-        let catalog: Arc<Catalog> = catalog.into();
-        let mut analyzer = Analyzer::default();
-        let mut fields = |entry: &Entry| {
-            let hints = entry.meta().triggers.iter().chain(&entry.notes.prompts);
-            let about = hints.fold(entry.description().to_owned(), |all, hint| all + "\n" + hint);
-            let body = entry.exact_body().unwrap_or_default();
-            [entry.name().as_str(), &about, &body].map(|text| analyzer.terms(text))
-        };
-        let documents: Vec<_> = catalog.entries().iter().map(&mut fields).collect();
-        let mean = [0, 1, 2].map(|field| {
-            documents.iter().map(|d| d[field].len() as f32).sum::<f32>() / documents.len() as f32
-        });
-        let mut postings: HashMap<String, Vec<(usize, f32)>> = HashMap::default();
-        for (position, document) in documents.into_iter().enumerate() {
-            let tuning = [(8.0, 0.5), (8.0, 0.5), (1.0, 1.0)];
-            for ((terms, (weight, b)), mean) in document.into_iter().zip(tuning).zip(mean) {
-                let each = weight / (1.0 - b + b * terms.len() as f32 / mean);
-                for term in terms {
-                    let list = postings.entry(term).or_default();
-                    match list.last_mut() {
-                        Some(last) if last.0 == position => last.1 += each,
-                        _ => list.push((position, each)),
-                    }
-                }
-            }
-        }
-        Self { catalog, postings: postings.into() }
+        Self::new(catalog.into(), iter::empty())
     }
 
-    /// The index of a later snapshot of the same library. This one stays as it is.
+    /// The index of a later snapshot of the library, for which only the skills that changed are
+    /// read. This one stays as it is.
     pub fn synced(&self, catalog: impl Into<Arc<Catalog>>) -> Self {
-        Self::build(catalog)
+        Self::new(catalog.into(), self.parts().iter().map(|part| Arc::clone(&part.segment)))
     }
 
     /// Like [`build`](Self::build), with the help of what [`save`](Self::save) left at `path`.
-    /// The file is disposable: whatever it holds, the answers are those of a fresh index.
-    pub fn open(_path: &Path, catalog: impl Into<Arc<Catalog>>) -> Self {
-        Self::build(catalog)
+    ///
+    /// The file is disposable. Missing, stale or garbled, the answers are those of a fresh index,
+    /// and a file that a query finds damaged is removed.
+    pub fn open(path: &Path, catalog: impl Into<Arc<Catalog>>) -> Self {
+        let segments = files(path).into_iter().filter_map(|file| Segment::open(&file));
+        Self::new(catalog.into(), segments.map(Arc::new))
     }
 
-    /// Keeps at `path` whatever would speed up the next [`open`](Self::open). Nothing does yet.
-    pub fn save(&self, _path: &Path) -> io::Result<()> {
-        Ok(())
+    /// Keeps the index at `path` for the next [`open`](Self::open), and recent changes beside it
+    /// with `.overlay` added to the name. It writes only what is not there yet. Any number of
+    /// processes may open and save at once.
+    pub fn save(&self, path: &Path) -> io::Result<()> {
+        iter::zip(self.parts(), files(path)).try_for_each(|(part, file)| part.segment.save(&file))
     }
 
     /// The catalog that it indexes.
@@ -67,39 +60,54 @@ impl Index {
         &self.catalog
     }
 
+    fn new(catalog: Arc<Catalog>, segments: impl Iterator<Item = Arc<Segment>>) -> Self {
+        let parts = parts::cover(&catalog, segments).into();
+        Self { catalog, parts, rebuilt: Arc::default() }
+    }
+
+    fn parts(&self) -> &[Part] {
+        self.rebuilt.get().map_or(&self.parts, Vec::as_slice)
+    }
+
     /// The lexical score of each entry, in the catalog's order.
     pub(crate) fn scores(&self, text: &str) -> Vec<f32> {
-        let mut scores = vec![0.0; self.catalog.entries().len()];
-        self.visit(text, |_, position, score| scores[position] += score);
-        scores
+        self.matches(&Message::new(text)).scores()
     }
 
-    /// What each word of `text` adds to the score of the entry at `position`.
+    /// What each word and pair of `text` adds to the score of the entry at `position`.
     pub(crate) fn word_scores(&self, text: &str, position: usize) -> Vec<WordScore> {
-        let mut words = Vec::new();
-        self.visit(text, |word, at, score| {
-            words.extend((at == position).then(|| WordScore { word: word.to_owned(), score }));
-        });
-        words
+        let message = Message::new(text);
+        let scores = iter::zip(&message.terms, self.matches(&message).term_scores(position));
+        (scores.filter(|(_, score)| *score > 0.0))
+            .map(|(term, score)| WordScore { word: message.spelling(term), score })
+            .collect()
     }
 
-    fn visit(&self, text: &str, mut add: impl FnMut(&str, usize, f32)) {
-        let count = self.catalog.entries().len() as f32;
-        let idf = |df: f32| (1.0 + (count - df + 0.5) / (df + 0.5)).ln();
-        let mut terms = Analyzer::default().terms(text);
-        terms.sort();
-        for same in terms.chunk_by(|a, b| a == b) {
-            let Some(list) = self.postings.get(&same[0]) else { continue };
-            let repeats = same.len() as f32;
-            let kind = if same[0].contains(' ') { 0.5 } else { 1.0 };
-            let weight = kind * 2.0 * repeats / (repeats + 1.0) * idf(list.len() as f32) / idf(1.0);
-            list.iter().for_each(|(at, tf)| add(&same[0], *at, weight * tf / (tf + 8.0)));
+    fn matches(&self, message: &Message) -> Matches<'_> {
+        // Runs twice at most: rebuilt parts have no file that could be damaged.
+        loop {
+            match Matches::new(self.parts(), self.catalog.entries().len(), message) {
+                Ok(matches) => return matches,
+                Err(_) => self.rebuilt.get_or_init(|| parts::cover(&self.catalog, iter::empty())),
+            };
         }
     }
+}
+
+/// The files of the base and of the overlay.
+fn files(path: &Path) -> [PathBuf; 2] {
+    [path.to_owned(), path.with_added_extension("overlay")]
 }
 
 impl Ranker for Index {
     fn rank(&self, text: &str, limit: usize, keep: &(dyn Fn(&Entry) -> bool + Sync)) -> Vec<Hit> {
         self.hits(&self.scores(text), limit, keep)
+    }
+}
+
+impl fmt::Debug for Index {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let skills = self.catalog.entries().len();
+        f.debug_struct("Index").field("skills", &skills).finish_non_exhaustive()
     }
 }

@@ -17,11 +17,16 @@
 //! # Ok::<(), skills_core::Problem>(())
 //! ```
 
+mod document;
+mod english;
 mod index;
+mod key;
 mod mention;
+mod message;
 mod query;
 mod recall;
 mod rehearsal;
+mod segment;
 pub mod semantic;
 mod triggers;
 mod why;

@@ -3,6 +3,8 @@
 use foldhash::HashSet;
 use skills_core::{Catalog, Entry};
 
+use crate::words::is_unspaced;
+
 /// Each name may cost a pass over the catalog, and nobody calls more skills than this at once.
 const MAX_NAMES: usize = 64;
 
@@ -37,7 +39,7 @@ fn names(text: &str) -> impl Iterator<Item = &str> {
 
 fn name_at(text: &str, sigil: usize) -> Option<&str> {
     let (before, rest) = (&text[..sigil], &text[sigil + 1..]);
-    let opens = |c: char| c.is_whitespace() || "([,".contains(c) || is_unspaced(c);
+    let opens = |c: char| c.is_whitespace() || "([,，、。：（".contains(c) || is_unspaced(c);
     if !before.chars().next_back().is_none_or(opens) {
         return None;
     }
@@ -54,8 +56,4 @@ fn name_at(text: &str, sigil: usize) -> Option<&str> {
         after.starts_with(['=', '\\', '[', '('])
     };
     (!name.is_empty() && !is_path).then_some(name)
-}
-
-fn is_unspaced(c: char) -> bool {
-    matches!(c, '\u{3000}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}' | '\u{ff00}'..='\u{ffef}')
 }

@@ -1,0 +1,115 @@
+//! Scores every entry against a message. `docs/recall.md` has the formula.
+
+use std::iter;
+
+use super::parts::{GONE, Part};
+use crate::{
+    key::Key,
+    message::{Message, Term},
+    segment::{Damaged, Posting},
+};
+
+/// Under 1, it lets several fairly rare words outweigh a single very rare one.
+const RARITY_POWER: f32 = 0.8;
+/// What a skill gains when the message holds every word of its name.
+const WHOLE_NAME: f32 = 0.25;
+
+/// The postings of a message's terms.
+pub(super) struct Matches<'a> {
+    entries: usize,
+    /// What each term is worth in this library, and who holds it.
+    terms: Vec<(f32, Holders<'a>)>,
+    /// Who holds each word in their name.
+    names: Vec<Holders<'a>>,
+}
+
+/// One term's postings in the base and in the overlay.
+struct Holders<'a> {
+    parts: &'a [Part],
+    postings: [&'a [Posting]; 2],
+}
+
+impl<'a> Matches<'a> {
+    pub(super) fn new(
+        parts: &'a [Part],
+        entries: usize,
+        message: &Message,
+    ) -> Result<Self, Damaged> {
+        let idf = |holders: usize| ((entries as f32 + 1.0) / (holders as f32 + 0.5)).ln();
+        let weigh = |term: &Term| {
+            let holders = Holders::new(parts, term.key)?;
+            let rarity = idf(holders.count().max(1)) / idf(1);
+            let rarity = if term.is_pair { rarity } else { rarity.powf(RARITY_POWER) };
+            Ok((term.weight * rarity, holders))
+        };
+        let words = message.terms.iter().filter(|term| !term.is_pair);
+        let names = words.map(|word| Holders::new(parts, word.key.in_name()));
+        Ok(Self {
+            entries,
+            terms: message.terms.iter().map(weigh).collect::<Result<_, _>>()?,
+            names: names.collect::<Result<_, _>>()?,
+        })
+    }
+
+    /// The score of each entry, in the catalog's order.
+    pub(super) fn scores(&self) -> Vec<f32> {
+        let mut scores = vec![0.0; self.entries];
+        self.terms.iter().for_each(|(worth, holders)| holders.add(*worth, &mut scores));
+        iter::zip(&mut scores, self.name_shares())
+            .for_each(|(score, share)| *score *= boost(share));
+        scores
+    }
+
+    /// What each of the message's terms adds to the score of one entry.
+    pub(super) fn term_scores(&self, position: usize) -> Vec<f32> {
+        let boost = boost(self.name_shares()[position]);
+        self.terms.iter().map(|(worth, holders)| boost * worth * holders.impact(position)).collect()
+    }
+
+    /// How much of each entry's name the message holds.
+    fn name_shares(&self) -> Vec<f32> {
+        let mut shares = vec![0.0; self.entries];
+        self.names.iter().for_each(|holders| holders.add(1.0, &mut shares));
+        shares
+    }
+}
+
+fn boost(name_share: f32) -> f32 {
+    1.0 + WHOLE_NAME * name_share * name_share
+}
+
+impl<'a> Holders<'a> {
+    fn new(parts: &'a [Part], key: Key) -> Result<Self, Damaged> {
+        let mut postings = [&[][..]; 2];
+        for (postings, part) in iter::zip(&mut postings, parts) {
+            *postings = part.segment.postings(key)?;
+        }
+        Ok(Self { parts, postings })
+    }
+
+    fn count(&self) -> usize {
+        let live = |(part, postings): (&Part, &[Posting])| match part.gone {
+            0 => postings.len(),
+            _ => postings.iter().filter(|posting| part.places[posting.document()] != GONE).count(),
+        };
+        iter::zip(self.parts, self.postings).map(live).sum()
+    }
+
+    fn add(&self, worth: f32, scores: &mut [f32]) {
+        for (part, postings) in iter::zip(self.parts, self.postings) {
+            let places = part.places.as_slice();
+            for posting in postings {
+                if let Some(score) = scores.get_mut(places[posting.document()] as usize) {
+                    *score += worth * posting.impact();
+                }
+            }
+        }
+    }
+
+    fn impact(&self, position: usize) -> f32 {
+        let find = |(part, postings): (&Part, &'a [Posting])| {
+            postings.iter().find(|posting| part.places[posting.document()] as usize == position)
+        };
+        iter::zip(self.parts, self.postings).find_map(find).map_or(0.0, |posting| posting.impact())
+    }
+}
