@@ -9,8 +9,8 @@ const END_BYTES: usize = 8 << 10;
 
 /// What is left to the commonest English word, and to Chinese or Japanese grammar.
 const EVERYDAY: f32 = 0.65;
-const GRAMMAR: f32 = 0.25;
-/// A capital inside a sentence marks a name: "Go", "Word", "PromQL".
+const GRAMMAR: f32 = 0.1;
+/// A capital inside a sentence marks a name: "Go", "Word", "SQL".
 const PROPER_NAME: f32 = 1.3;
 const PAIR: f32 = 0.4;
 
@@ -18,12 +18,15 @@ const PAIR: f32 = 0.4;
 pub(crate) struct Message {
     spellings: Vec<String>,
     pub(crate) terms: Vec<Term>,
+    /// How many everyday words it has, each counted by how common it is.
+    pub(crate) chatter: f32,
 }
 
 pub(crate) struct Term {
     pub(crate) key: Key,
     pub(crate) weight: f32,
     pub(crate) is_pair: bool,
+    commonness: f32,
     /// The number of its first word.
     at: usize,
 }
@@ -41,18 +44,21 @@ impl Message {
                 let (key, at) = (Key::of(&stem), spellings.len());
                 let grammar = if words::is_grammar(word) { GRAMMAR } else { 1.0 };
                 let case = if is_proper { PROPER_NAME } else { 1.0 };
-                let weight = grammar * case * EVERYDAY.powf(english::commonness(&stem));
-                terms.push(Term { key, weight, is_pair: false, at });
+                let commonness = english::commonness(&stem);
+                let weight = grammar * case * EVERYDAY.powf(commonness);
+                terms.push(Term { key, weight, is_pair: false, commonness, at });
                 if let Some((before, its_grammar)) = previous.replace((key, grammar)) {
                     let weight = PAIR * grammar * its_grammar;
-                    terms.push(Term { key: key.beside(before), weight, is_pair: true, at: at - 1 });
+                    let key = key.beside(before);
+                    terms.push(Term { key, weight, is_pair: true, commonness: 0.0, at: at - 1 });
                 }
                 spellings.push(word.to_owned());
             });
         }
         terms.sort_unstable_by_key(|term| (term.key, term.at));
-        let terms = terms.chunk_by(|a, b| a.key == b.key).map(Term::joined).collect();
-        Self { spellings, terms }
+        let terms: Vec<_> = terms.chunk_by(|a, b| a.key == b.key).map(Term::joined).collect();
+        let chatter = terms.iter().map(|term| term.commonness).sum();
+        Self { spellings, terms, chatter }
     }
 
     /// A term as the message spells it.

@@ -36,11 +36,12 @@ impl<'a> Matches<'a> {
         message: &Message,
     ) -> Result<Self, Damaged> {
         let idf = |holders: usize| ((entries as f32 + 1.0) / (holders as f32 + 0.5)).ln();
+        let luck = luck(message, entries);
         let weigh = |term: &Term| {
             let holders = Holders::new(parts, term.key)?;
             let rarity = idf(holders.count().max(1)) / idf(1);
             let rarity = if term.is_pair { rarity } else { rarity.powf(RARITY_POWER) };
-            Ok((term.weight * rarity, holders))
+            Ok((term.weight * rarity / luck, holders))
         };
         let words = message.terms.iter().filter(|term| !term.is_pair);
         let names = words.map(|word| Holders::new(parts, word.key.in_name()));
@@ -72,6 +73,12 @@ impl<'a> Matches<'a> {
         self.names.iter().for_each(|holders| holders.add(1.0, &mut shares));
         shares
     }
+}
+
+/// How well some skill would fit by chance, against a short message in a library of thousands.
+/// Dividing by it lets one floor serve long small talk, and a library of ten.
+fn luck(message: &Message, entries: usize) -> f32 {
+    ((1.0 + message.chatter) / 2.35).powf(0.2) * (entries.max(1) as f32 / 3000.0).powf(0.022)
 }
 
 fn boost(name_share: f32) -> f32 {
