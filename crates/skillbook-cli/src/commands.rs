@@ -7,6 +7,7 @@ mod changed;
 mod check;
 mod completions;
 mod dream;
+mod embed;
 mod eval;
 mod facts;
 mod feedback;
@@ -44,6 +45,8 @@ pub(crate) enum Command {
     Why(why::Why),
     /// Test which prompts recall which skills
     Eval(eval::Eval),
+    /// Get the model and embed the skills, for semantic recall
+    Embed(embed::Embed),
     /// Print the tool definitions in a provider's shape
     Tools(tools::Tools),
     /// Call a tool as a model would
@@ -99,6 +102,7 @@ impl Command {
             Self::Turn(command) => command.run(app).await,
             Self::Why(command) => command.run(app).await,
             Self::Eval(command) => command.run(app).await,
+            Self::Embed(command) => command.run(app).await,
             Self::Tools(command) => command.run(app).await,
             Self::Call(command) => command.run(app).await,
             Self::Feedback(command) => command.run(app).await,

@@ -10,7 +10,10 @@ use jiff::{Timestamp, tz::TimeZone};
 use skills_core::{Journal, Layer, Model, Scope, SessionKey, Tool};
 use skills_loader::Environment;
 
-use crate::{Builder, Config, Result, Session, library::Library, sources::Sources, state::Stores};
+use crate::{
+    Builder, Config, Result, Session, library::Library, semantic::Semantic, sources::Sources,
+    state::Stores,
+};
 
 pub(crate) type Clock = Arc<dyn Fn() -> Timestamp + Send + Sync>;
 
@@ -35,6 +38,7 @@ pub(crate) struct Shared {
     pub(crate) agent: Option<String>,
     pub(crate) host_tools: Vec<Arc<dyn Tool>>,
     pub(crate) model: Option<Arc<dyn Model>>,
+    pub(crate) semantic: Semantic,
     pub(crate) clock: Clock,
     pub(crate) time_zone: Option<TimeZone>,
 }

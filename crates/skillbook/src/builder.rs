@@ -6,7 +6,7 @@ use std::{
 };
 
 use jiff::Timestamp;
-use skills_core::{Layer, Model, Scope, SkillSource, Tool};
+use skills_core::{Embedder, Layer, Model, Scope, SkillSource, Tool};
 use skills_loader::Environment;
 
 use crate::{
@@ -14,6 +14,7 @@ use crate::{
     book::{Clock, Shared},
     error::blocking,
     library::Library,
+    semantic::Semantic,
     sources::Sources,
     state::Stores,
 };
@@ -30,6 +31,7 @@ pub struct Builder {
     agent: Option<String>,
     tools: Vec<Arc<dyn Tool>>,
     model: Option<Arc<dyn Model>>,
+    embedder: Option<Arc<dyn Embedder>>,
     clock: Option<Clock>,
 }
 
@@ -71,6 +73,11 @@ impl Builder {
     /// Uses this language model, whatever the settings say.
     pub fn model(self, model: Arc<dyn Model>) -> Self {
         Self { model: Some(model), ..self }
+    }
+
+    /// Turns semantic recall on with this embedding model, whatever the settings say.
+    pub fn embedder(self, embedder: Arc<dyn Embedder>) -> Self {
+        Self { embedder: Some(embedder), ..self }
     }
 
     /// Takes the working directory, home and variables from here rather than from the process.
@@ -129,6 +136,7 @@ impl Builder {
             agent: self.agent,
             host_tools: self.tools,
             model: self.model,
+            semantic: Semantic::new(self.embedder),
             config,
             environment,
             sources,

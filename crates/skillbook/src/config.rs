@@ -154,11 +154,14 @@ pub struct RecallSettings {
     pub window: Option<usize>,
     /// Fuse word matches with sentence embeddings.
     pub semantic: bool,
+    /// The embedding model: `OWNER/MODEL` on Hugging Face, or a folder, whose path is whole or
+    /// starts with `.` or `~`. The default is all-MiniLM-L6-v2.
+    pub model: Option<String>,
 }
 
 impl Default for RecallSettings {
     fn default() -> Self {
-        Self { limit: 3, budget: 4000, window: None, semantic: false }
+        Self { limit: 3, budget: 4000, window: None, semantic: false, model: None }
     }
 }
 

@@ -38,6 +38,7 @@ mod prompt;
 #[cfg(feature = "registry")]
 mod registry;
 mod retention;
+mod semantic;
 mod session;
 mod snapshot;
 mod sources;
@@ -51,6 +52,7 @@ pub use error::{Error, Result};
 #[cfg(feature = "feedback")]
 pub use feedback::{DreamOptions, DreamTimer};
 pub use retention::Erased;
+pub use semantic::Progress;
 pub use session::{Session, Turn, TurnOptions};
 pub use skills_core::{Role, Speaker};
 #[cfg(feature = "feedback")]

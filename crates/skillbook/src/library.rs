@@ -83,7 +83,11 @@ impl Skillbook {
 
     pub(crate) async fn index(&self, catalog: impl Into<Arc<Catalog>>) -> Result<Snapshot> {
         let (book, catalog) = (self.clone(), catalog.into());
-        blocking(move || Snapshot::new(book.0.library.index(catalog))).await
+        blocking(move || {
+            let meanings = book.meanings(&catalog);
+            Snapshot::new(book.0.library.index(catalog), meanings)
+        })
+        .await
     }
 
     async fn with_usage(&self, catalog: &Catalog) -> Result<Catalog, StoreError> {

@@ -17,8 +17,10 @@ pub(crate) struct Eval {
 
 impl Eval {
     pub(crate) async fn run(self, app: &App) -> Outcome {
-        let snapshot = app.open().await?.snapshot().await?;
-        output::failures(snapshot.catalog().problems());
+        let book = app.open().await?;
+        super::embed::first_run(&book).await;
+        let snapshot = book.snapshot().await?;
+        output::failures(&snapshot.problems());
         let files = match &self.file {
             Some(path) => vec![read(path, snapshot.catalog())?],
             None => beside_skills(snapshot.catalog())?,

@@ -47,9 +47,10 @@ struct Hits {
 impl Recall {
     pub(crate) async fn run(self, app: &App) -> Outcome {
         let book = app.open().await?;
+        super::embed::first_run(&book).await;
         let snapshot = book.snapshot().await?;
         let catalog = snapshot.catalog();
-        output::failures(catalog.problems());
+        output::failures(&snapshot.problems());
         let limit = self.limit.unwrap_or(book.config().recall.limit);
         let is_on = book.config().addons.skills;
         let hits = |text: &str| if is_on { self.hits(&snapshot, text, limit) } else { Vec::new() };

@@ -26,7 +26,9 @@ pub(crate) struct Turn {
 impl Turn {
     pub(crate) async fn run(self, app: &App) -> Outcome {
         let message = input::text(&self.text)?;
-        let session = app.open().await?.session(self.session).await?;
+        let book = app.open().await?;
+        super::embed::first_run(&book).await;
+        let session = book.session(self.session).await?;
         if self.compacted {
             session.compacted().await?;
         }

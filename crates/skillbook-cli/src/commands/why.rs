@@ -28,8 +28,9 @@ struct Told<'a> {
 impl Why {
     pub(crate) async fn run(self, app: &App) -> Outcome {
         let (text, book) = (input::text(&self.text)?, app.open().await?);
+        super::embed::first_run(&book).await;
         let (snapshot, settings) = (book.snapshot().await?, &book.config().recall);
-        output::failures(snapshot.catalog().problems());
+        output::failures(&snapshot.problems());
         let given = match self.session {
             Some(id) => {
                 let session = book.session(id).await?;

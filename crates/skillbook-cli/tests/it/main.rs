@@ -9,5 +9,6 @@ mod managing;
 mod reading;
 mod recalling;
 mod sandbox;
+mod semantic;
 #[cfg(unix)]
 mod terminal;

@@ -79,6 +79,12 @@ impl File<'_> {
                 }
                 ("state", Value::String(url)) if State::is_url(url) => {}
                 ("builtin_dir" | "repos_dir" | "state", path) => self.anchor(path)?,
+                ("recall", Value::Table(recall)) => {
+                    let is_relative = |model: &str| model.starts_with(['.', '~']);
+                    let model =
+                        recall.get_mut("model").filter(|m| m.as_str().is_some_and(is_relative));
+                    model.into_iter().try_for_each(|path| self.anchor(path))?;
+                }
                 _ => {}
             }
         }

@@ -84,24 +84,22 @@ impl Session {
             return Ok(Turn::default());
         }
         let Loaded { catalog, has_state } = self.book.load().await;
-        let mut problems = catalog.problems().to_vec();
         let recall = Arc::new(Recall {
             book: self.book.clone(),
             snapshot: self.book.index(catalog).await?,
             message: message.to_owned(),
             options: options.clone(),
         });
+        let mut outage = None;
         if has_state {
             match self.recorded(speaker, &recall).await {
-                Err(Error::Store(error)) => problems.push(state::unavailable(&error)),
-                result => {
-                    return result
-                        .map(|turn| Turn { problems: [problems, turn.problems].concat(), ..turn });
-                }
+                Err(Error::Store(error)) => outage = Some(state::unavailable(&error)),
+                result => return result,
             }
         }
-        let (turn, _) = blocking(move || recall.given(&SessionLog::default())).await?;
-        Ok(Turn { problems, ..turn })
+        let (mut turn, _) = blocking(move || recall.given(&SessionLog::default())).await?;
+        turn.problems.extend(outage);
+        Ok(turn)
     }
 
     /// Starts again if another turn of this session came between, so no skill is given twice.
@@ -189,6 +187,7 @@ impl Recall {
                 Event::Pointed { skill, digest }
             });
         }
-        (Turn { context: injection.text, skills, ..Turn::default() }, events)
+        let problems = self.snapshot.problems();
+        (Turn { context: injection.text, skills, problems, ..Turn::default() }, events)
     }
 }

@@ -12,7 +12,7 @@ use skills_core::text::{one_line, shorten};
 #[non_exhaustive]
 pub enum EmbeddingError {
     /// This is not the name of a model on a hub.
-    #[error("{0:?} is not a model's name; write it as OWNER/MODEL, or give a folder that exists")]
+    #[error("{0:?} is not a model's name; write it as OWNER/MODEL, or give a folder's whole path")]
     Name(String),
     /// The hub does not have the model, or does not let us have it.
     #[error(

@@ -1,0 +1,139 @@
+//! Semantic recall: the first run, and what a snapshot does without waiting for one.
+
+#[cfg_attr(not(feature = "semantic"), path = "semantic/no_model.rs")]
+mod model;
+
+use std::{
+    ops::ControlFlow,
+    sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError},
+};
+
+use skills_core::{Catalog, Embedder, Problem, text::counted};
+use skills_recall::semantic::{Meanings, Vectors};
+
+use crate::{Result, Skillbook, error::blocking};
+
+/// A snapshot embeds a few skills in passing, which keeps up with edits and installs. More than
+/// this many without a vector is a first run, which is left to [`Skillbook::embed`].
+const SMALL_BACKLOG: usize = 64;
+
+/// How far [`Skillbook::embed`] has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Progress {
+    /// The model is being downloaded.
+    Downloading {
+        /// Bytes so far.
+        done: u64,
+        /// Bytes in all, if the hub says.
+        total: Option<u64>,
+    },
+    /// Skills are being embedded.
+    Embedding {
+        /// Skills so far.
+        done: usize,
+        /// Skills that had no vector.
+        total: usize,
+    },
+}
+
+#[derive(Default)]
+pub(crate) struct Semantic {
+    given: Option<Arc<dyn Embedder>>,
+    vectors: OnceLock<Vectors>,
+    /// Why the last download failed, which says more than that there is no model.
+    failure: Mutex<Option<Problem>>,
+}
+
+impl Semantic {
+    pub(crate) fn new(given: Option<Arc<dyn Embedder>>) -> Self {
+        Self { given, ..Self::default() }
+    }
+}
+
+impl Skillbook {
+    /// Whether recall is to use embeddings, by the settings or because an embedder was given.
+    pub fn is_semantic(&self) -> bool {
+        self.config().recall.semantic || self.0.semantic.given.is_some()
+    }
+
+    /// Does the first run of semantic recall: gets the model, embeds every skill that has no
+    /// vector, and returns how many those were.
+    ///
+    /// That can take minutes, and no turn waits for it: until it is done they rank by words alone,
+    /// and say so among their problems. Await it at start-up, or spawn it. Dropping the future
+    /// stops the embedding, and what was done is kept.
+    pub async fn embed(
+        &self,
+        mut progress: impl FnMut(Progress) + Send + 'static,
+    ) -> Result<usize> {
+        if !self.is_semantic() {
+            let help = "set `semantic = true` under [recall] in your own configuration";
+            return Err(Problem::error("semantic-off", "semantic recall is off", help).into());
+        }
+        let (book, catalog) = (self.clone(), self.load().await.catalog);
+        let future = Arc::new(());
+        let awaited = Arc::downgrade(&future);
+        let run = move || {
+            if book.0.semantic.given.is_none() {
+                let fetched = model::download(&book, &mut progress);
+                *book.download_failure() = fetched.clone().err();
+                fetched?;
+            }
+            let mut embedded = 0;
+            let report = |done, total| {
+                embedded = done;
+                progress(Progress::Embedding { done, total });
+                awaited.upgrade().map_or(ControlFlow::Break(()), |_| ControlFlow::Continue(()))
+            };
+            book.vectors()?.fill(&catalog, report).map_err(model_failed)?;
+            Ok(embedded)
+        };
+        blocking(run).await?
+    }
+
+    /// The catalog's vectors if semantic recall is on, or why it cannot be used yet. This blocks,
+    /// but neither for a download nor for more than a few skills.
+    pub(crate) fn meanings(&self, catalog: &Catalog) -> Result<Option<Meanings>, Problem> {
+        if !self.is_semantic() {
+            return Ok(None);
+        }
+        let vectors = self.vectors()?;
+        let one_step = |done, total| match (done, total) {
+            (0, ..=SMALL_BACKLOG) => ControlFlow::Continue(()),
+            _ => ControlFlow::Break(()),
+        };
+        vectors.fill(catalog, one_step).map_err(model_failed)?;
+        vectors.meanings(catalog).map(Some).ok_or_else(|| {
+            let missing = counted(vectors.missing(catalog), "skill");
+            unavailable(format!("there is no vector yet for {missing}"), FIRST_RUN)
+        })
+    }
+
+    fn vectors(&self) -> Result<&Vectors, Problem> {
+        let semantic = &self.0.semantic;
+        if let Some(vectors) = semantic.vectors.get() {
+            return Ok(vectors);
+        }
+        let embedder = match semantic.given.clone().map_or_else(|| model::open(self), Ok) {
+            Ok(embedder) => embedder,
+            Err(problem) => return Err(self.download_failure().clone().unwrap_or(problem)),
+        };
+        let folder = self.cache_dir().map(|cache| cache.join("vectors"));
+        Ok(semantic.vectors.get_or_init(|| Vectors::open(embedder, folder.as_deref())))
+    }
+
+    fn download_failure(&self) -> MutexGuard<'_, Option<Problem>> {
+        self.0.semantic.failure.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+const FIRST_RUN: &str = "run `skillbook embed`, or call `Skillbook::embed`";
+
+pub(crate) fn model_failed(error: impl ToString) -> Problem {
+    unavailable(error.to_string(), "see `model` and `semantic` under [recall] in the configuration")
+}
+
+fn unavailable(cause: String, help: &str) -> Problem {
+    Problem::warning("semantic-unavailable", format!("recall goes by words alone: {cause}"), help)
+}

@@ -1,0 +1,4 @@
+//! The library, used as a host uses it.
+#![allow(clippy::unwrap_used, reason = "a fixture that cannot be built is a failed test")]
+
+mod semantic;
