@@ -1,8 +1,10 @@
 //! Checks that each crate depends only on the layers below its own.
 
 use anyhow::{Result, ensure};
-use cargo_metadata::{DependencyKind, MetadataCommand};
+use cargo_metadata::DependencyKind;
 use xshell::Shell;
+
+use crate::workspace;
 
 /// Crates that would give the contract a disk, a network or a runtime.
 const NOT_IN_CONTRACT: [&str; 6] = ["tokio", "walkdir", "notify", "which", "reqwest", "sqlx"];
@@ -31,7 +33,7 @@ impl Layer {
 }
 
 pub(crate) fn check(shell: &Shell) -> Result<()> {
-    let metadata = MetadataCommand::new().current_dir(shell.current_dir()).no_deps().exec()?;
+    let metadata = workspace::metadata(shell)?;
     let mut faults = Vec::new();
     for package in metadata.workspace_packages() {
         let built_in =

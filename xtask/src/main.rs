@@ -1,7 +1,11 @@
 //! Verifies, benchmarks and packages the workspace. Run it as `cargo xtask`.
 
+mod bench;
 mod boundaries;
+mod dist;
+mod outsiders;
 mod verify;
+mod workspace;
 
 use std::path::Path;
 
@@ -15,6 +19,10 @@ use xshell::Shell;
 enum Task {
     /// Run rustfmt, the crate-boundary check, clippy, the tests and the docs build
     Verify(verify::Verify),
+    /// Assemble a distribution, test what was built, and pack it
+    Dist(dist::Dist),
+    /// Measure speed and memory against peers
+    Bench(bench::Bench),
 }
 
 fn main() -> Result<()> {
@@ -22,5 +30,7 @@ fn main() -> Result<()> {
     shell.change_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(".."));
     match Task::parse() {
         Task::Verify(task) => task.run(&shell),
+        Task::Dist(task) => task.run(&shell),
+        Task::Bench(task) => task.run(&shell),
     }
 }

@@ -3,13 +3,16 @@
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
-use crate::boundaries;
+use crate::{boundaries, outsiders};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Verify {
     /// Also run the tests that need PostgreSQL, on a throwaway server from installed binaries
     #[arg(long)]
     postgres: bool,
+    /// Also build consumers and distributions outside the workspace, and package the crates
+    #[arg(long)]
+    dist: bool,
 }
 
 impl Verify {
@@ -19,6 +22,9 @@ impl Verify {
         cmd!(shell, "cargo fmt --all --check").run()?;
         boundaries::check(shell)?;
         cmd!(shell, "cargo clippy {all...} --all-targets -- -D warnings").run()?;
+        // The benchmark has no tests, and its peer is slow to build.
+        let all = [&all[..], &["--exclude", "skillbook-bench"]].concat();
+        let all = &all;
         cmd!(shell, "cargo test {all...} --no-fail-fast").env("INSTA_UPDATE", "no").run()?;
         if self.postgres {
             let server = throwaway_postgres::Server::start()?;
@@ -28,6 +34,9 @@ impl Verify {
                 .run()?;
         }
         cmd!(shell, "cargo doc {all...} --no-deps").env("RUSTDOCFLAGS", "-D warnings").run()?;
+        if self.dist {
+            outsiders::check(shell)?;
+        }
         Ok(())
     }
 }

@@ -42,6 +42,9 @@ pub(crate) struct App {
     /// Print one JSON document
     #[arg(long, global = true)]
     pub(crate) json: bool,
+    /// The skills that a distribution leaves out.
+    #[arg(skip)]
+    pub(crate) always_disabled: &'static [&'static str],
     #[arg(skip)]
     opened: Arc<OnceLock<Database>>,
 }
@@ -77,6 +80,7 @@ impl App {
         adjust: impl FnOnce(&mut Config),
     ) -> Result<Builder> {
         let mut config = Config::load(&environment, self.config.as_deref())?;
+        config.disabled.extend(self.always_disabled.iter().map(ToString::to_string));
         adjust(&mut config);
         let mut builder = Skillbook::builder().config(config).environment(environment);
         builder = self.skills.iter().fold(builder, Builder::folder);

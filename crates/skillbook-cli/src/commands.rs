@@ -13,6 +13,7 @@ mod facts;
 mod feedback;
 mod history;
 mod list;
+mod manual;
 mod memory;
 mod prompt;
 mod recall;
@@ -89,6 +90,9 @@ pub(crate) enum Command {
     State(state::State),
     /// Print a shell's completion script
     Completions(completions::Completions),
+    /// Write the manual pages, for packagers
+    #[command(hide = true)]
+    Manual(manual::Manual),
 }
 
 impl Command {
@@ -123,6 +127,7 @@ impl Command {
             Self::Memory(command) => command.run(app).await,
             Self::State(command) => command.run(app).await,
             Self::Completions(command) => command.run(),
+            Self::Manual(command) => command.run(),
         }
     }
 }

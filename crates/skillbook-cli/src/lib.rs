@@ -35,13 +35,18 @@ struct Cli {
 
 /// Runs the program on the process's arguments.
 pub fn main() -> ExitCode {
-    let cli = parse().unwrap_or_else(|error| error.exit());
+    main_without(&[])
+}
+
+/// Like [`main`], with these skills disabled whatever the configuration says.
+pub fn main_without(disabled: &'static [&'static str]) -> ExitCode {
+    let mut cli = parse().unwrap_or_else(|error| error.exit());
+    cli.app.always_disabled = disabled;
     let wants_json = cli.app.json;
     exit::code(run(cli), wants_json)
 }
 
-/// The command line's definition, for completions and manual pages.
-pub fn command() -> clap::Command {
+fn command() -> clap::Command {
     app::with_skills_option(Cli::command())
 }
 

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use skillbook::Skillbook;
-use skills_core::{Catalog, Entry, Hidden, HiddenBy, Layer, Problem};
+use skills_core::{Catalog, Entry, Hidden, HiddenBy, Layer, Problem, Registration};
 
 use super::facts::{Facts, remarks};
 use crate::{
@@ -20,6 +20,8 @@ struct Listing<'a> {
     /// Replaced by another skill of the same name.
     shadowed: Vec<Facts<'a>>,
     disabled: Vec<Facts<'a>>,
+    /// The crate of each source that is compiled in.
+    packages: Vec<&'static str>,
     problems: &'a [Problem],
 }
 
@@ -36,6 +38,7 @@ impl List {
                 skills: catalog.entries().iter().map(Facts::of).collect(),
                 shadowed: hidden(false),
                 disabled: hidden(true),
+                packages: Registration::all().into_iter().map(Registration::package).collect(),
                 problems: catalog.problems(),
             })?;
         } else {
