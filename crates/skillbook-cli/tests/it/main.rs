@@ -5,6 +5,8 @@
 mod asking;
 mod checking;
 mod configuration;
+mod dreaming;
+mod feedback;
 mod managing;
 mod reading;
 mod recalling;
