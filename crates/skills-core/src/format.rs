@@ -7,6 +7,7 @@ mod fences;
 mod fix;
 mod meaning;
 mod outline;
+mod plain;
 mod repair;
 mod write;
 mod yaml;

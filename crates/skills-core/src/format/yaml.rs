@@ -37,6 +37,10 @@ pub(super) enum Error {
 }
 
 pub(super) fn parse(source: &str) -> Result<Node, Error> {
+    super::plain::parse(source).map_or_else(|| parse_fully(source), Ok)
+}
+
+pub(super) fn parse_fully(source: &str) -> Result<Node, Error> {
     let brackets = memchr::memchr2_iter(b'[', b'{', source.as_bytes());
     if source.len() > 4 * MAX_FRONTMATTER_BYTES || brackets.count() > MAX_BRACKETS {
         return Err(Error::TooComplex);
@@ -77,7 +81,7 @@ pub(super) fn quoted(text: &str) -> String {
     quoted.replace("---", "--\\x2d") + "\""
 }
 
-fn needs_escape(c: char) -> bool {
+pub(super) fn needs_escape(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
 }
 
