@@ -1,12 +1,15 @@
 //! Keeps a folder's tree between processes.
 //!
-//! A file is the fingerprint of the program that wrote it, a checksum, and the tree in `postcard`.
-//! It is replaced in one step and never synced: whatever a crash leaves fails the checksum.
+//! A file is the fingerprint of the program that wrote it, and then a record for each directory,
+//! parents first: a length, a checksum and the directory in `postcard`. Records keep the buffers
+//! small. The file is replaced in one step and never synced: what a crash leaves fails a checksum.
 
 use std::{
     cmp::Reverse,
-    env, fs,
-    io::{self, Write},
+    env,
+    fs::{self, File},
+    io::{self, BufReader, BufWriter, Read, Write},
+    mem,
     path::{Path, PathBuf},
     sync::LazyLock,
     time::Duration,
@@ -16,6 +19,7 @@ use skills_core::Digest;
 
 use super::tree::Dir;
 
+const BUFFER_BYTES: usize = 64 << 10;
 const MAX_FILES: usize = 256;
 const MAX_AGE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
@@ -42,9 +46,9 @@ impl Cache {
     }
 
     pub(super) fn read(&self) -> Option<Dir> {
-        let bytes = self.file.is_file().then(|| fs::read(&self.file).ok())??;
-        let (checksum, tree) = bytes.strip_prefix(&self.build)?.split_first_chunk()?;
-        (*checksum == Digest::of(tree).to_bytes()).then(|| postcard::from_bytes(tree).ok())?
+        let file = self.file.is_file().then(|| File::open(&self.file).ok())??;
+        let mut input = BufReader::with_capacity(BUFFER_BYTES, file);
+        (read_array(&mut input)? == self.build).then(|| read_dir(&mut input, &mut Vec::new()))?
     }
 
     pub(super) fn write(&self, tree: &Dir) {
@@ -60,9 +64,10 @@ impl Cache {
         builder.recursive(true).create(&self.dir)?;
         let mut file = tempfile::Builder::new().suffix(".tree").tempfile_in(&self.dir)?;
 
-        let tree = postcard::to_stdvec(tree).map_err(io::Error::other)?;
-        file.write_all([self.build, Digest::of(&tree).to_bytes()].as_flattened())?;
-        file.write_all(&tree)?;
+        let mut output = BufWriter::with_capacity(BUFFER_BYTES, &mut file);
+        output.write_all(&self.build)?;
+        write_dir(tree, &mut output, &mut Vec::new())?;
+        output.into_inner()?;
         file.persist(&self.file)?;
         self.prune()
     }
@@ -83,4 +88,31 @@ impl Cache {
         }
         Ok(())
     }
+}
+
+fn write_dir(dir: &Dir, output: &mut impl Write, record: &mut Vec<u8>) -> io::Result<()> {
+    record.clear();
+    *record =
+        postcard::to_extend(&(dir, dir.dirs.len()), mem::take(record)).map_err(io::Error::other)?;
+    output.write_all(&(record.len() as u64).to_le_bytes())?;
+    output.write_all(&Digest::of(&record).to_bytes())?;
+    output.write_all(record)?;
+    dir.dirs.iter().try_for_each(|dir| write_dir(dir, output, record))
+}
+
+fn read_dir(input: &mut impl Read, record: &mut Vec<u8>) -> Option<Dir> {
+    let (length, checksum) = (u64::from_le_bytes(read_array(input)?), read_array(input)?);
+    record.clear();
+    input.take(length).read_to_end(record).ok()?;
+    if Digest::of(&record).to_bytes() != checksum {
+        return None;
+    }
+    let (dir, below): (Dir, usize) = postcard::from_bytes(record).ok()?;
+    let dirs = (0..below).map(|_| read_dir(input, record)).collect::<Option<_>>()?;
+    Some(Dir { dirs, ..dir })
+}
+
+fn read_array<const N: usize>(input: &mut impl Read) -> Option<[u8; N]> {
+    let mut bytes = [0; N];
+    input.read_exact(&mut bytes).ok().map(|()| bytes)
 }

@@ -16,7 +16,8 @@ pub(super) struct Dir {
     pub(super) stamp: Option<Stamp>,
     /// Its `SKILL.md`, or in a root that has none its flat skills, by name.
     pub(super) files: Box<[SkillFile]>,
-    /// What is searched below it, by name.
+    /// What is searched below it, by name. In the cache, each has a record of its own.
+    #[serde(skip)]
     pub(super) dirs: Box<[Dir]>,
 }
 

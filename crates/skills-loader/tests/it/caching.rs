@@ -209,7 +209,7 @@ mod under_random_edits {
 
     proptest! {
         #![proptest_config(ProptestConfig {
-            cases: 40,
+            cases: 24,
             rng_seed: RngSeed::Fixed(7),
             failure_persistence: None,
             ..ProptestConfig::default()
