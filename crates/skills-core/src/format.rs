@@ -84,6 +84,14 @@ pub fn too_large(bytes: u64) -> Problem {
     )
 }
 
+/// The problem of a text in which [`decode`] had to replace bytes.
+pub fn invalid_encoding(text: &str) -> Problem {
+    let before = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
+    let message = "the file is not valid UTF-8, so some characters were replaced";
+    Problem::warning("invalid-encoding", message, "save it as UTF-8")
+        .on_line(before.matches('\n').count() + 1)
+}
+
 /// A text's frontmatter after repair, for checks on keys that [`Meta`] does not keep.
 ///
 /// `None` if it has none. Numbers and booleans keep their type, and a repeated key its last value.
@@ -114,10 +122,7 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Document, Problem> {
         None => (Node::Null, 0, Vec::new()),
     };
     if is_lossy {
-        let before = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
-        let message = "the file is not valid UTF-8, so some characters were replaced";
-        let problem = Problem::warning("invalid-encoding", message, "save it as UTF-8");
-        problems.push(problem.on_line(before.matches('\n').count() + 1));
+        problems.push(invalid_encoding(&text));
     }
     let body = without_blank_lines(&text, body_start);
     let meta = meaning::meta(&root, &text[body.clone()]);

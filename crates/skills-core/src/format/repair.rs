@@ -41,12 +41,14 @@ pub(super) fn is_sound(source: &str, root: &Node) -> bool {
         && root.all("name").all(|value| matches!(value, Node::Text(_)))
         && root.repeated_key().is_none()
         && !source.contains('\u{a0}')
+        && !source.contains(": &")
 }
 
 pub(super) fn mend(lines: Vec<String>, first_line: usize, goal: Goal) -> Mended {
     let has_anchors = lines.iter().any(|line| line.contains(": &") || line.contains("- &"));
     let (dropped, problems) = Default::default();
     let mut mended = Mended { lines, dropped, problems, first_line, goal, has_anchors };
+    mended.drop_controls();
     mended.untab();
     let is_json = mended.text().trim_start().starts_with('{');
     if !is_json {
@@ -71,6 +73,26 @@ impl Mended {
     fn guess(&mut self, line: usize, code: &'static str, cause: &str, help: &str) -> bool {
         self.report(line, code, cause, help);
         self.goal == Goal::Read
+    }
+
+    /// Text that was pasted from a terminal brings its colour codes along.
+    fn drop_controls(&mut self) {
+        let is_control = |c: char| c.is_ascii_control() && c != '\t';
+        let Some(first) = self.lines.iter().position(|line| line.contains(is_control)) else {
+            return;
+        };
+        let cause = "the frontmatter has a control character or a terminal's colour code";
+        if self.guess(first, "control-character", cause, "remove it") {
+            let is_parameter = |c| matches!(c, '0'..='9' | ';');
+            for line in &mut self.lines {
+                let mut parts = line.split("\u{1b}[");
+                let start = parts.next();
+                let rests = parts.map(|rest| {
+                    rest.trim_start_matches(is_parameter).strip_prefix('m').unwrap_or(rest)
+                });
+                *line = start.into_iter().chain(rests).collect::<String>().replace(is_control, "");
+            }
+        }
     }
 
     fn untab(&mut self) {
@@ -185,7 +207,10 @@ impl Mended {
         let is_annotated = field.value.starts_with("# ") && !field.below().is_empty();
         let has_hash =
             written.starts_with('#') || written.contains(" #") || written.contains("\t#");
+        let anchor = field.value.strip_prefix('&').and_then(|rest| rest.split(' ').next());
+        let is_idle_anchor = anchor.is_some_and(|name| !self.text().contains(&format!("*{name}")));
         match parsed.entries().first().map(|(_, value)| value) {
+            _ if is_idle_anchor => self.quote(field),
             Some(Node::List(_)) if field.value.is_empty() => {}
             Some(Node::Text(_) | Node::Null) if is_plain && has_hash && !is_annotated => {
                 let cause = "the description has an unquoted ` #`, which starts a YAML comment";

@@ -90,3 +90,19 @@ fn a_problem_has_its_line_in_the_file() {
     let (_, problems) = parse("\n<!-- c -->\n---\nname: a\ndescription: a: b\n---\n").unwrap();
     assert_eq!(problems[0].line, Some(5));
 }
+
+#[test]
+fn what_yaml_would_swallow_stays_out_of_a_description_or_in_it_as_written() {
+    for (line, description, codes) in [
+        ("\u{1b}[1;31mdescription: Ship it\u{1b}[0m", "Ship it", &["control-character"][..]),
+        ("description: Ship it\0", "Ship it", &["control-character"]),
+        ("description: &more things", "&more things", &["unquoted-value"]),
+        ("description: &text Ship it\nsummary: *text", "Ship it", &[]),
+    ] {
+        let text = format!("---\nname: deploy\n{line}\n---\nBody.");
+        let (skill, problems) =
+            skills_core::Skill::parse("deploy".parse().unwrap(), text.as_bytes()).unwrap();
+        assert_eq!(skill.description(), description);
+        assert_eq!(problems.iter().map(|problem| &*problem.code).collect::<Vec<_>>(), codes);
+    }
+}
