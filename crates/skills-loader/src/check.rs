@@ -32,7 +32,7 @@ pub use self::codes::{CODES, Code, UnknownCode};
 use self::links::Names;
 use crate::{
     Folder, disk, folder,
-    loader::{Layered, merge},
+    loader::{Layered, drop_repeats, merge},
     parallel,
 };
 
@@ -94,9 +94,17 @@ impl Check {
     ///
     /// The result is the same on any machine: no default folder or requirement is looked at.
     pub fn paths(&self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Report {
-        let layered = |scan| Layered { layer: Layer::User, scope: Scope::USER, scan };
-        let scans = paths.into_iter().map(|path| layered(scan(&disk::absolute(path.as_ref()))));
-        let catalog = merge(scans.collect(), &BTreeSet::new(), None);
+        let paths = paths.into_iter().map(|path| disk::absolute(path.as_ref()));
+        let mut scans: Vec<_> = paths.map(|path| scan(&path)).collect();
+        drop_repeats(scans.iter_mut());
+        // As one source, so that namesakes clash where they would have shadowed each other.
+        let mut scan = Scan::default();
+        for part in scans {
+            scan.skills.extend(part.skills);
+            scan.problems.extend(part.problems);
+        }
+        let all = Layered { layer: Layer::User, scope: Scope::USER, scan };
+        let catalog = merge(vec![all], &BTreeSet::new(), None);
         let hidden = catalog.hidden().iter().map(|hidden| &hidden.entry);
         self.report(&catalog, catalog.entries().iter().chain(hidden).collect())
     }

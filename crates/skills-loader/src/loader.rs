@@ -1,6 +1,7 @@
 //! Scans every source and layers the results.
 
 mod merge;
+mod repeats;
 mod running;
 
 use std::{collections::BTreeSet, fmt, panic::resume_unwind, sync::Arc, time::Duration};
@@ -8,8 +9,11 @@ use std::{collections::BTreeSet, fmt, panic::resume_unwind, sync::Arc, time::Dur
 use skills_core::{Catalog, Host, Layer, Registration, Scan, Scope, SkillSource};
 use tokio::runtime::Handle;
 
-pub(crate) use self::merge::{Layered, merge};
 use self::running::Source;
+pub(crate) use self::{
+    merge::{Layered, merge},
+    repeats::drop_repeats,
+};
 use crate::{Environment, Place};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);

@@ -121,7 +121,9 @@ impl Places {
             let read = confinement.resolve(&path).and_then(|real| Ok((disk::read(&real)?, real)));
             match read {
                 Ok((bytes, real)) => {
-                    let text = format::decode(&bytes).0.trim().to_owned();
+                    let (text, is_lossy) = format::decode(&bytes);
+                    problems.extend(is_lossy.then(|| format::invalid_encoding(&text).at(&path)));
+                    let text = text.trim().to_owned();
                     if !text.is_empty() && !seen.contains(&real) {
                         found.push(Instructions { path, text });
                         seen.push(real);

@@ -2,14 +2,14 @@
 
 use std::{
     collections::BTreeSet,
-    path::{Path, PathBuf},
+    path::PathBuf,
     sync::{Arc, Mutex, PoisonError},
 };
 
 use foldhash::{HashMap, HashSet};
 use skills_core::{Catalog, Entry, Hidden, HiddenBy, Host, Layer, Problem, Scan, Scope, Skill};
 
-use crate::parallel;
+use super::drop_repeats;
 
 /// A scan with the standing of its source.
 pub(crate) struct Layered {
@@ -24,7 +24,7 @@ pub(crate) fn merge(
     disabled: &BTreeSet<String>,
     host: Option<&dyn Host>,
 ) -> Catalog {
-    drop_repeats(&mut scans);
+    drop_repeats(scans.iter_mut().map(|from| &mut from.scan));
     let mut problems: Vec<_> = scans.iter_mut().flat_map(|s| s.scan.problems.drain(..)).collect();
     // Folders that overlap report the same faults.
     let mut seen = HashSet::default();
@@ -66,38 +66,6 @@ pub(crate) fn merge(
         }
     }
     Catalog::new(entries, hidden, problems)
-}
-
-/// Leaves a file that several sources reach to the highest of them.
-fn drop_repeats(scans: &mut [Layered]) {
-    let on_disk = |from: &&mut Layered| from.scan.skills.iter().any(|skill| skill.path().is_some());
-    let mut scans: Vec<_> = scans.iter_mut().rev().filter(on_disk).map(|s| &mut s.scan).collect();
-    if scans.len() < 2 {
-        return;
-    }
-    // Real paths are slow to find, and matter only for content that two sources both have.
-    let (mut first_source, mut shared) = (HashMap::default(), HashSet::default());
-    for (source, scan) in scans.iter().enumerate() {
-        for digest in scan.skills.iter().map(|skill| skill.digest()) {
-            if *first_source.entry(digest).or_insert(source) != source {
-                shared.insert(digest);
-            }
-        }
-    }
-    let mut seen = HashSet::default();
-    for scan in &mut scans {
-        let suspects = scan.skills.iter().filter(|skill| shared.contains(&skill.digest()));
-        let mut paths: Vec<_> = suspects.filter_map(|skill| skill.path()).collect();
-        let real = |path: &&Path| Some((dunce::canonicalize(path).ok()?, path.to_path_buf()));
-        let found = parallel::chunks(&mut paths, |p| Vec::from_iter(p.iter().filter_map(real)));
-        let repeats: HashSet<PathBuf> = (found.into_iter().flatten())
-            .filter_map(|(real, path)| (!seen.insert(real)).then_some(path))
-            .collect();
-        if !repeats.is_empty() {
-            scan.skills.retain(|skill| skill.path().is_none_or(|path| !repeats.contains(path)));
-            scan.problems.retain(|problem| !repeats.contains(&problem.path));
-        }
-    }
 }
 
 fn clash(listed: &Skill, other: &Skill) -> Problem {

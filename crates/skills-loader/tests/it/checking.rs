@@ -1,9 +1,13 @@
 //! What `check` tells an author.
 
-use std::{fs, sync::Arc};
+use std::{collections::BTreeSet, fs, path::Path, sync::Arc};
 
 use skills_core::{Layer, Scope};
-use skills_loader::{Environment, Loader, check::Check};
+use skills_loader::{
+    Environment, Loader,
+    check::{CODES, Check, Code},
+};
+use walkdir::WalkDir;
 
 use crate::fixture::tree;
 
@@ -114,6 +118,14 @@ fn paths_that_overlap_are_checked_once_and_those_without_skills_are_named() {
 }
 
 #[test]
+fn namesakes_among_the_paths_clash() {
+    let tree = tree("//- web/deploy/SKILL.md\n//- mobile/deploy/SKILL.md");
+    let check = Check::new().allow("missing-description").unwrap();
+    let report = check.paths([tree.path("mobile/deploy"), tree.path("web/deploy")]);
+    assert_eq!(tree.problems(&report.problems), ["name-clash web/deploy/SKILL.md"]);
+}
+
+#[test]
 fn a_warning_fails_only_a_strict_check_unless_it_is_allowed() {
     let tree = tree("");
     tree.write("deploy/SKILL.md", format!("---\n{GOOD}\n---\n[plan](plan.md)"));
@@ -167,4 +179,27 @@ fn a_fix_keeps_links_and_permissions_and_respects_a_read_only_file() {
     assert_eq!(tree.problems(&fixed.problems), ["fix-failed skills/locked.md"]);
     assert!(tree.path("skills/linked.md").is_symlink());
     assert_eq!(tree.path("store.md").metadata().unwrap().permissions().mode() & 0o777, 0o640);
+}
+
+#[test]
+fn every_code_that_is_reported_is_listed_and_every_listed_code_is_documented() {
+    let crates = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let mut reported = BTreeSet::new();
+    for source in ["skills-loader/src", "skills-core/src"] {
+        for file in WalkDir::new(crates.join(source)).into_iter().flatten() {
+            let text = fs::read_to_string(file.path()).unwrap_or_default();
+            let calls = ["::error(", "::warning("].iter().flat_map(|call| text.split(call).skip(1));
+            let codes =
+                calls.filter_map(|rest| rest.trim_start().strip_prefix('"')?.split('"').next());
+            reported.extend(codes.map(str::to_owned));
+        }
+    }
+    assert!(reported.contains("dead-link") && reported.contains("empty-file"));
+    reported.retain(|code| Code::named(code).is_err());
+    assert_eq!(reported, BTreeSet::new());
+
+    let manual = fs::read_to_string(crates.join("../docs/writing-skills.md")).unwrap();
+    for code in CODES {
+        assert!(manual.contains(&format!("| `{}` | {} |", code.name, code.meaning)), "{code:?}");
+    }
 }

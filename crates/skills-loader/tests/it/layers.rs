@@ -100,10 +100,10 @@ async fn one_skill_reached_by_two_paths_counts_once_but_a_copy_is_shadowed() {
         //- project/other-name -> ../user/lint
         //- user/copy/SKILL.md
         Same.
-        //- project/copy/SKILL.md
-        Same.
         ",
     );
+    let copy = tree.prepare("project/copy/SKILL.md");
+    std::fs::hard_link(tree.path("user/copy/SKILL.md"), copy).unwrap();
     let catalog = loader(&tree).load().await;
     assert_eq!(catalog.entries().len(), 2);
     assert_eq!(hidden(&catalog), [("Same.", HiddenBy::Shadowing)]);

@@ -113,6 +113,15 @@ fn instructions_go_from_the_root_down() {
     assert_eq!(problems, []);
 }
 
+#[test]
+fn instructions_in_another_encoding_are_reported() {
+    let tree = tree("");
+    tree.write("AGENTS.md", b"Menu:\ncaf\xe9");
+    let (found, problems) = places(&tree, "").instructions();
+    assert_eq!(found[0].text, "Menu:\ncaf\u{fffd}");
+    assert_eq!(tree.problems(&problems), ["invalid-encoding AGENTS.md:2"]);
+}
+
 #[cfg(unix)]
 #[test]
 fn instructions_are_confined_and_limited() {
