@@ -1,7 +1,7 @@
 use skills_core::Skill;
 
 fn instructions(body: &str, arguments: Option<&str>) -> String {
-    let skill = Skill::from_text("fix", body).unwrap().with_path("/skills/fix/SKILL.md");
+    let skill = Skill::from_text("fix", body).expect("a skill").with_path("/skills/fix/SKILL.md");
     skill.instructions(arguments)
 }
 
