@@ -22,6 +22,9 @@ pub enum Error {
     /// A tool could not run.
     #[error(transparent)]
     Tool(BoxError),
+    /// The language model gave no answer.
+    #[error(transparent)]
+    Model(BoxError),
     /// The runtime is shutting down.
     #[error("the work was cancelled")]
     Cancelled,

@@ -24,9 +24,11 @@
 //! # }
 //! ```
 
+pub mod behaviour;
 mod book;
 mod builder;
 pub mod config;
+mod conversation;
 mod error;
 #[cfg(feature = "feedback")]
 mod feedback;
@@ -48,6 +50,7 @@ mod tools;
 pub use book::Skillbook;
 pub use builder::Builder;
 pub use config::Config;
+pub use conversation::{Answer, Conversation, Step};
 pub use error::{Error, Result};
 #[cfg(feature = "feedback")]
 pub use feedback::{DreamOptions, DreamTimer};

@@ -145,6 +145,19 @@ impl Session {
     }
 }
 
+impl Skillbook {
+    /// The turn that would open a conversation, and the events that would record it.
+    pub(crate) async fn first_turn(
+        &self,
+        snapshot: &Snapshot,
+        message: &str,
+    ) -> Result<(Turn, Vec<Event>)> {
+        let (book, snapshot, message) = (self.clone(), snapshot.clone(), message.to_owned());
+        let recall = Recall { book, snapshot, message, options: TurnOptions::default() };
+        blocking(move || recall.given(&SessionLog::default())).await
+    }
+}
+
 /// One message against one snapshot.
 struct Recall {
     book: Skillbook,
