@@ -4,6 +4,7 @@ mod agent;
 mod author;
 mod call;
 mod changed;
+mod chat;
 mod check;
 mod completions;
 mod dream;
@@ -52,6 +53,8 @@ pub(crate) enum Command {
     Tools(tools::Tools),
     /// Call a tool as a model would
     Call(call::Call),
+    /// Talk to the configured model, with skills, tools and memory
+    Chat(chat::Chat),
     /// Give, list or erase thumbs and corrections
     #[command(subcommand)]
     Feedback(feedback::Feedback),
@@ -109,6 +112,7 @@ impl Command {
             Self::Embed(command) => command.run(app).await,
             Self::Tools(command) => command.run(app).await,
             Self::Call(command) => command.run(app).await,
+            Self::Chat(command) => command.run(app).await,
             Self::Feedback(command) => command.run(app).await,
             Self::Dream(command) => command.run(app).await,
             Self::New(command) => command.run(app).await,

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use skills_core::format;
 
 /// The most that is read from one file or from standard input.
-const MAX_BYTES: u64 = 16 << 20;
+pub(crate) const MAX_BYTES: u64 = 16 << 20;
 
 /// The argument itself, or standard input for `-`, which takes more than an argument can hold.
 pub(crate) fn text(argument: &str) -> Result<String> {

@@ -1,5 +1,7 @@
 //! `skillbook eval`
 
+mod model;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -13,6 +15,8 @@ use crate::{app::App, exit::Outcome, input, output};
 pub(crate) struct Eval {
     /// A file of trigger tests [default: the triggers.toml beside each skill]
     file: Option<PathBuf>,
+    #[command(flatten)]
+    with_model: model::WithModel,
 }
 
 impl Eval {
@@ -25,6 +29,10 @@ impl Eval {
             Some(path) => vec![read(path, snapshot.catalog())?],
             None => beside_skills(snapshot.catalog())?,
         };
+        if self.with_model.model {
+            let cases: Vec<_> = files.into_iter().flat_map(|tests| tests.cases).collect();
+            return self.with_model.run(app, &book, &cases).await;
+        }
         let outcomes: Vec<_> = files.iter().flat_map(|tests| snapshot.test(tests)).collect();
         let misses: Vec<_> = outcomes.iter().filter(|outcome| !outcome.passed).collect();
         let passed = outcomes.len() - misses.len();

@@ -56,7 +56,7 @@ impl List {
     }
 }
 
-fn row(entry: &Entry) -> [String; 4] {
+pub(super) fn row(entry: &Entry) -> [String; 4] {
     let remarks = remarks(entry).join("; ");
     let remarks = if remarks.is_empty() { remarks } else { format!("({remarks}) ") };
     [

@@ -3,6 +3,7 @@
 
 #[cfg(unix)]
 mod asking;
+mod chatting;
 mod checking;
 mod configuration;
 mod dreaming;

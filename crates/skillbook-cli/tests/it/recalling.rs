@@ -118,5 +118,5 @@ fn eval_exits_1_on_a_miss() {
 
 #[test]
 fn the_examples_pass_their_trigger_tests() {
-    assert_eq!(Sandbox::new().json(&["--skills", EXAMPLES, "eval"])["passed"], 4);
+    assert_eq!(Sandbox::new().json(&["--skills", EXAMPLES, "eval"])["passed"], 5);
 }
