@@ -4,6 +4,7 @@ mod bench;
 mod boundaries;
 mod dist;
 mod outsiders;
+mod smoke;
 mod verify;
 mod workspace;
 
@@ -23,6 +24,8 @@ enum Task {
     Dist(dist::Dist),
     /// Measure speed and memory against peers
     Bench(bench::Bench),
+    /// Run `skillbook chat` against a real model
+    Smoke(smoke::Smoke),
 }
 
 fn main() -> Result<()> {
@@ -32,5 +35,6 @@ fn main() -> Result<()> {
         Task::Verify(task) => task.run(&shell),
         Task::Dist(task) => task.run(&shell),
         Task::Bench(task) => task.run(&shell),
+        Task::Smoke(task) => task.run(&shell),
     }
 }
