@@ -8,7 +8,9 @@ use super::{Pass, plan::Candidate};
 use crate::{Feedback, store::Mark, terms::Terms};
 
 const REPEATED: usize = 2;
-/// How many of the latest complaints with a term in common each is compared with.
+/// Only a group's first complaints stand for it, or it would drift from subject to subject.
+const FOUNDERS: usize = 2;
+/// How many of the latest founders with a term in common each is compared with.
 const WINDOW: usize = 16;
 const SOURCE_LINE: &str = "Learned from feedback ";
 
@@ -87,27 +89,29 @@ impl Complaint<'_> {
     }
 }
 
-/// Each complaint joins the group of the latest one that it repeats.
+/// Each complaint joins the latest group whose founders it repeats.
 fn groups(feedback: &[Feedback]) -> Vec<Vec<&Feedback>> {
     let mut groups: Vec<Vec<&Feedback>> = Vec::new();
-    let mut seen: Vec<Complaint> = Vec::new();
+    let mut founders: Vec<Complaint> = Vec::new();
     let mut by_term: HashMap<String, Vec<usize>> = HashMap::new();
     for feedback in feedback.iter().filter(|feedback| feedback.is_complaint()) {
         let asked = feedback.exchange.as_ref().map(|e| Terms::of(&e.message)).unwrap_or_default();
         let mut new =
             Complaint { feedback, said: Terms::of(&feedback.text), asked, group: groups.len() };
-        let mut near = BTreeSet::new();
-        for term in new.said.iter() {
-            let earlier = by_term.entry(term.to_owned()).or_default();
-            near.extend(earlier.iter().rev().take(WINDOW).copied());
-            earlier.push(seen.len());
-        }
-        match near.into_iter().rev().map(|at| &seen[at]).find(|earlier| new.repeats(earlier)) {
-            Some(earlier) => new.group = earlier.group,
+        let sharing = new.said.iter().filter_map(|term| by_term.get(term));
+        let near: BTreeSet<usize> =
+            sharing.flat_map(|all| all.iter().rev().take(WINDOW)).copied().collect();
+        match near.into_iter().rev().map(|at| &founders[at]).find(|founder| new.repeats(founder)) {
+            Some(founder) => new.group = founder.group,
             None => groups.push(Vec::new()),
         }
         groups[new.group].push(feedback);
-        seen.push(new);
+        if groups[new.group].len() <= FOUNDERS {
+            for term in new.said.iter() {
+                by_term.entry(term.to_owned()).or_default().push(founders.len());
+            }
+            founders.push(new);
+        }
     }
     groups
 }

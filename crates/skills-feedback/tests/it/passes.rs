@@ -50,6 +50,24 @@ async fn repeated_corrections_become_an_anti_pattern() {
 }
 
 #[tokio::test]
+async fn a_chain_of_corrections_that_each_share_a_word_is_not_one_lesson() {
+    let world = World::default();
+    let chain = [
+        "Wrong tag, wrong branch",
+        "Wrong branch name",
+        "Wrong name and date",
+        "Wrong date format",
+        "Wrong format and font",
+    ];
+    world.say(&owner(), "chat", &chain, &[]).await;
+    let reasons: Vec<_> = world.dream(&[]).await.actions.into_iter().map(|a| a.reason).collect();
+    assert_eq!(
+        reasons,
+        ["3 similar corrections in 1 session", "2 similar corrections in 1 session"]
+    );
+}
+
+#[tokio::test]
 async fn what_a_member_taught_is_only_proposed() {
     let world = corrected_twice(&Speaker::new("guest", Role::Member)).await;
     assert_eq!(world.answer(&lesson()).await.status, Status::Proposed);
