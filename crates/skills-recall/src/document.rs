@@ -3,9 +3,10 @@
 //! Nothing here depends on the rest of the library: lengths are measured against fixed typical
 //! ones, not against averages. That is why segments built at different times can be mixed.
 
-use foldhash::HashMap;
+use std::hash::{BuildHasher, Hasher};
+
+use foldhash::{HashMap, quality::RandomState};
 use skills_core::Entry;
-use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{english, key::Key, words};
 
@@ -36,7 +37,9 @@ const DISCLAIMERS: [&str; 7] =
 /// Reads skills one after another, and stems each spelling only once.
 #[derive(Default)]
 pub(crate) struct Reader {
+    /// By the hash of a spelling, which spares following a pointer for each word.
     keys: HashMap<u64, Option<Key>>,
+    spellings: RandomState,
     counts: HashMap<Key, Count>,
     /// The words of one field, with `None` between passages, and what each counts for.
     field: Vec<Option<(Key, f32)>>,
@@ -76,7 +79,7 @@ impl Reader {
             visit(key, count.weighted / (count.weighted + SATURATION));
         }
         // One huge skill must not make every later one pay for draining its table.
-        self.counts.shrink_to(1 << 13);
+        self.counts.shrink_to(3500);
     }
 
     fn description(&mut self, description: &str) {
@@ -107,7 +110,9 @@ impl Reader {
 
     fn passage(&mut self, text: &str, weight: f32) {
         words::split(text, |word| {
-            let key = self.keys.entry(xxh3_64(word.as_bytes()));
+            let mut spelling = self.spellings.build_hasher();
+            spelling.write(word.as_bytes());
+            let key = self.keys.entry(spelling.finish());
             if let Some(key) = key.or_insert_with(|| english::stem(word).as_deref().map(Key::of)) {
                 self.field.push(Some((*key, weight)));
             }

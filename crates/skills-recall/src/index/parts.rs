@@ -21,6 +21,8 @@ pub(super) struct Part {
     pub(super) places: Vec<u32>,
     /// How many of the places are [`GONE`].
     pub(super) gone: usize,
+    /// Each document's number is its place, as after a build.
+    pub(super) is_aligned: bool,
 }
 
 /// A base and perhaps an overlay, which between them hold each entry once. `segments` may be of
@@ -67,7 +69,8 @@ fn compact(mut parts: Vec<Part>, entries: usize) -> Result<Vec<Part>, Damaged> {
 impl Part {
     fn new(segment: Arc<Segment>, places: Vec<u32>) -> Self {
         let gone = places.iter().filter(|place| **place == GONE).count();
-        Self { segment, places, gone }
+        let is_aligned = iter::zip(&places, 0..).all(|(place, number)| *place == number);
+        Self { segment, places, gone, is_aligned }
     }
 
     fn live(&self) -> usize {

@@ -81,6 +81,24 @@ fn luck(message: &Message, entries: usize) -> f32 {
     ((1.0 + message.chatter) / 2.35).powf(0.2) * (entries.max(1) as f32 / 3000.0).powf(0.022)
 }
 
+/// The inner loop of a query. A place past the end, as [`GONE`] is, gets nothing.
+fn accumulate(
+    postings: &[Posting],
+    worth: f32,
+    scores: &mut [f32],
+    place: impl Fn(usize) -> usize,
+) {
+    let worth = worth * Posting::STEP;
+    let mut add = |posting: &Posting| {
+        if let Some(score) = scores.get_mut(place(posting.document())) {
+            *score += worth * posting.steps();
+        }
+    };
+    let (fours, rest) = postings.as_chunks::<4>();
+    fours.iter().for_each(|four| four.iter().for_each(&mut add));
+    rest.iter().for_each(add);
+}
+
 fn boost(name_share: f32) -> f32 {
     1.0 + WHOLE_NAME * name_share * name_share
 }
@@ -104,11 +122,11 @@ impl<'a> Holders<'a> {
 
     fn add(&self, worth: f32, scores: &mut [f32]) {
         for (part, postings) in iter::zip(self.parts, self.postings) {
-            let places = part.places.as_slice();
-            for posting in postings {
-                if let Some(score) = scores.get_mut(places[posting.document()] as usize) {
-                    *score += worth * posting.impact();
-                }
+            if part.is_aligned {
+                accumulate(postings, worth, scores, |document| document);
+            } else {
+                let places = part.places.as_slice();
+                accumulate(postings, worth, scores, |document| places[document] as usize);
             }
         }
     }
@@ -117,6 +135,8 @@ impl<'a> Holders<'a> {
         let find = |(part, postings): (&Part, &'a [Posting])| {
             postings.iter().find(|posting| part.places[posting.document()] as usize == position)
         };
-        iter::zip(self.parts, self.postings).find_map(find).map_or(0.0, |posting| posting.impact())
+        iter::zip(self.parts, self.postings)
+            .find_map(find)
+            .map_or(0.0, |posting| posting.steps() * Posting::STEP)
     }
 }

@@ -11,6 +11,9 @@ pub(crate) const MAX_DOCUMENTS: usize = 1 << (u32::BITS - IMPACT_BITS);
 pub(crate) struct Posting(u32);
 
 impl Posting {
+    /// An impact is a whole number of these.
+    pub(crate) const STEP: f32 = (MAX_IMPACT as f32).recip();
+
     pub(super) fn new(document: usize, impact: f32) -> Self {
         let steps = (impact * MAX_IMPACT as f32 + 0.5) as u32;
         Self((document as u32) << IMPACT_BITS | steps.clamp(1, MAX_IMPACT))
@@ -20,8 +23,8 @@ impl Posting {
         (self.0 >> IMPACT_BITS) as usize
     }
 
-    pub(crate) fn impact(self) -> f32 {
-        (self.0 & MAX_IMPACT) as f32 * (MAX_IMPACT as f32).recip()
+    pub(crate) fn steps(self) -> f32 {
+        (self.0 & MAX_IMPACT) as f32
     }
 
     pub(super) fn renumbered(self, document: usize) -> Self {
