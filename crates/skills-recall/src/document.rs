@@ -26,6 +26,8 @@ const SATURATION: f32 = 6.5;
 const TYPICAL_NAME: f32 = 3.4;
 const TYPICAL_DESCRIPTION: f32 = 46.0;
 const TYPICAL_BODY: f32 = 1100.0;
+/// A longer kept prompt holds more that is beside the point.
+const TERSE_PROMPT: f32 = 4.0;
 /// A shorter body counts as this share of a typical one, or its every word would be a title.
 const SHORTEST_BODY: f32 = 0.25;
 
@@ -67,9 +69,11 @@ impl Reader {
         self.end_field(|length| (length / TYPICAL_DESCRIPTION).powf(0.4));
 
         // A field each, so that what a skill has learned does not dilute what it says.
+        // Many count for less each, or the owner's habits of speech would add up to a topic.
+        let each = KEPT_PROMPT / (entry.notes.prompts.len() as f32).powf(0.25);
         for prompt in &entry.notes.prompts {
-            self.passage(prompt, KEPT_PROMPT);
-            self.end_field(|length| (length / TYPICAL_DESCRIPTION).powf(0.4));
+            self.passage(prompt, each);
+            self.end_field(|length| (length / TERSE_PROMPT).powf(0.4));
         }
 
         self.body(body);

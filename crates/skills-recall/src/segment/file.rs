@@ -21,10 +21,10 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::{BUCKETS, Bucket, Damaged, Fingerprint, MAX_DOCUMENTS, Segment};
 
 /// Count it up when the layout, or the postings that a skill gets, change. A test tells when.
-const FORMAT: u64 = u64::from_le_bytes(*b"recall01");
+const FORMAT: u64 = u64::from_le_bytes(*b"recall02");
 const PREAMBLE_BYTES: u64 = 24;
-/// A hundred times what a million skills need.
-const MAX_BUCKET_BYTES: u64 = 1 << 27;
+/// Far above what the largest library needs, so that no garbled length is allocated.
+const MAX_READ_BYTES: u64 = 1 << 27;
 
 #[derive(Debug)]
 pub(super) struct Stored {
@@ -122,7 +122,7 @@ fn buckets_start(documents: usize) -> u64 {
 }
 
 fn read(file: &mut File, start: u64, end: u64) -> Option<Vec<u8>> {
-    let length = end.checked_sub(start).filter(|length| *length <= MAX_BUCKET_BYTES)?;
+    let length = end.checked_sub(start).filter(|length| *length <= MAX_READ_BYTES)?;
     let mut bytes = vec![0; length as usize];
     file.seek(SeekFrom::Start(start)).and_then(|_| file.read_exact(&mut bytes)).ok()?;
     Some(bytes)

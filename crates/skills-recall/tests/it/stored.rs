@@ -162,6 +162,6 @@ fn the_same_skills_give_the_same_file() -> io::Result<()> {
     let mut varied = crate::entry("varied", "description: Tar. Not for zip\ntags: [pack]", body);
     varied.notes.prompts.push("bundle these".into());
     crate::index([varied]).save(&path)?;
-    assert_eq!(Digest::of(fs::read(&path)?).to_string(), "3b81c2b297837b6d7f4611d2dea46bda");
+    assert_eq!(Digest::of(fs::read(&path)?).to_string(), "8995a71d6ba20897b973b9438d9daf5f");
     Ok(())
 }

@@ -36,7 +36,7 @@ fn impact(name: &[u8], skill: &Sample, term: &Words) -> f32 {
     };
     let head = field(name, 5.5, 3.4)
         + field(&skill.description, 6.0, 46.0)
-        + field(&skill.prompt, 6.0, 46.0);
+        + field(&skill.prompt, 6.0, 4.0);
     let body = count(&skill.body, term);
     let is_passing_pair = term.len() == 2 && head == 0.0 && body < 2.0;
     let tf = head + body / (skill.body.len() as f32 / 1100.0).max(0.25);

@@ -53,6 +53,15 @@ fn triggers_and_kept_prompts_are_indexed() {
 }
 
 #[test]
+fn a_full_set_of_kept_prompts_still_finds_its_skill_and_leaves_small_talk_alone() {
+    let mut learned = described("expenses", "Use when filing receipts");
+    learned.notes.prompts = (0..20).map(|n| format!("thanks, refund hotel{n} minibar")).collect();
+    let index = index([learned]);
+    assert_eq!(recall(&index, "refund hotel7"), ["expenses"]);
+    assert_eq!(recall(&index, "thanks, that works"), NOTHING);
+}
+
+#[test]
 fn what_a_skill_is_for_outweighs_what_it_mentions() {
     let index = index([
         entry("a", "description: Queues", "## Notes\nkafka"),
