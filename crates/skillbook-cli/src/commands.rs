@@ -18,6 +18,7 @@ mod manual;
 mod memory;
 mod prompt;
 mod recall;
+mod report;
 mod review;
 mod show;
 mod skill;
@@ -60,6 +61,8 @@ pub(crate) enum Command {
     Feedback(feedback::Feedback),
     /// Learn from feedback, and tidy the library
     Dream(dream::Dream),
+    /// Write one HTML page on the library and its use
+    Report(report::Report),
     /// Start a skill from a template
     New(author::New),
     /// Copy a Markdown file or a skill folder into the library
@@ -115,6 +118,7 @@ impl Command {
             Self::Chat(command) => command.run(app).await,
             Self::Feedback(command) => command.run(app).await,
             Self::Dream(command) => command.run(app).await,
+            Self::Report(command) => command.run(app).await,
             Self::New(command) => command.run(app).await,
             Self::Import(command) => command.run(app).await,
             Self::Export(command) => command.run(app).await,

@@ -11,6 +11,7 @@ mod feedback;
 mod managing;
 mod reading;
 mod recalling;
+mod reporting;
 mod sandbox;
 mod semantic;
 #[cfg(unix)]

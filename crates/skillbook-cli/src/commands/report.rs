@@ -1,0 +1,61 @@
+//! `skillbook report`
+
+mod chart;
+mod figures;
+
+use std::{
+    io::{self, IsTerminal, Write},
+    path::PathBuf,
+};
+
+use anyhow::ensure;
+use minijinja::{Environment, value::Serde};
+use serde_json::json;
+use skills_core::text::printable;
+
+use self::figures::Figures;
+use crate::{
+    app::App,
+    exit::{Answer, Outcome},
+    output,
+    private_file::PrivateFile,
+};
+
+const DEFAULT_FILE: &str = "skillbook-report.html";
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Report {
+    /// Where to write it [default: standard output, or at a terminal skillbook-report.html]
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+}
+
+impl Report {
+    pub(crate) async fn run(self, app: &App) -> Outcome {
+        let speaker = app.speaker();
+        ensure!(speaker.may_write(), "the report is for an owner or admin, not a {}", speaker.role);
+        let book = app.open().await?;
+        let catalog = book.catalog().await;
+        let figures = Figures::gather(&book, &catalog, &speaker).await?;
+        // The name's ending turns on escaping, for every value.
+        let template = include_str!("report/page.html");
+        let page = Environment::new().render_named_str("page.html", template, Serde(&figures))?;
+
+        let at_terminal = || (io::stdout().is_terminal() && !app.json).then(|| DEFAULT_FILE.into());
+        match self.out.or_else(at_terminal).filter(|path| path != "-") {
+            None if app.json => output::json(&json!({"html": page}))?,
+            None => output::text(&page)?,
+            Some(path) => {
+                let file = PrivateFile::create(&path, true)?;
+                file.handle()?.write_all(printable(&page).as_bytes())?;
+                file.keep()?;
+                if app.json {
+                    output::json(&json!({"path": path.to_string_lossy()}))?;
+                } else {
+                    output::note(&format!("Wrote {}.", path.display()));
+                }
+            }
+        }
+        Ok(Answer::Yes)
+    }
+}
