@@ -6,7 +6,7 @@ use std::{
 };
 
 use console::{Style, style};
-use skillbook::skills_registry::{Consent, DEFAULT_AGENT, Decision, Question};
+use skillbook::skills_registry::{Consent, Decision, Question};
 use skills_core::{Origin, async_trait, text::printable};
 
 struct Terminal;
@@ -46,9 +46,10 @@ pub(crate) fn decide(question: &Question) -> io::Result<Decision> {
 
 /// Who wants what and why, with the coloured diff. `plain` says which stream it is for.
 pub(crate) fn describe(question: &Question, plain: Style) -> String {
-    let who = match question.origin {
-        Origin::Dream => "The dream".to_owned(),
-        _ => format!("The agent {}", question.agent.as_deref().unwrap_or(DEFAULT_AGENT)),
+    let who = match (question.origin, &question.agent) {
+        (Origin::Dream, _) => "The dream".to_owned(),
+        (_, Some(agent)) => format!("The agent {agent}"),
+        (_, None) => "The default agent".to_owned(),
     };
     let heading = plain.clone().bold().apply_to(format!("{who} wants to {}", question.summary));
     let mut text = format!("{heading}\n{}\n{}", question.reason, coloured(&question.diff, &plain));

@@ -14,6 +14,7 @@ use skills_core::{
 use crate::{
     Error,
     error::{At, Result, refuse},
+    folder,
     tree::Node,
 };
 
@@ -42,11 +43,12 @@ impl Bundle {
     /// Reads a Markdown file, or a skill's folder without its `.git`.
     pub fn read(path: &Path) -> Result<Self, Error> {
         let (real, place) = (fs::canonicalize(path).at(path)?, path.display());
+        if !real.is_file() && !folder::is_skill(&real) {
+            refuse!("{place} has no SKILL.md. Name one skill's folder, or a Markdown file.");
+        }
         let node = Node::read(&real, &[".git"])?.ok_or(io::ErrorKind::NotFound.into()).at(path)?;
         let node = without_symlinks(node, &real, &real)?;
-        let Some(source) = node.source() else {
-            refuse!("{place} has no SKILL.md. Name one skill's folder, or a Markdown file.");
-        };
+        let source = node.source().unwrap_or_default();
         Skill::parse(SkillName::new("skill")?, &source).map_err(|problem| problem.at(path))?;
         let named = if path.file_name().is_some() { path } else { &real };
         let name = match named.file_name().and_then(|name| name.to_str()) {

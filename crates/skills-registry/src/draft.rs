@@ -42,6 +42,8 @@ pub(crate) struct Drafter {
     pub(crate) snapshot: Arc<Snapshot>,
     pub(crate) catalog: Catalog,
     pub(crate) origin: Origin,
+    /// A person's import keeps its bytes. All other text is held to the rules.
+    pub(crate) keeps_bytes: bool,
     pub(crate) draft: Draft,
 }
 

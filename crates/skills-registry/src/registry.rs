@@ -149,6 +149,7 @@ impl Registry {
             snapshot: writing.snapshot.clone(),
             catalog: call.catalog.clone(),
             origin: terms.origin,
+            keeps_bytes: terms.origin == Origin::Person && matches!(request, Request::Action(_)),
             draft: Draft::default(),
         };
         let draft = blocking(move || drafter.run(request)).await??;

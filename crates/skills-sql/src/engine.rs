@@ -7,6 +7,8 @@ use std::{fmt, path::PathBuf};
 
 use sqlx::{Any, AnyConnection, AnyPool, AssertSqlSafe, SqlSafeStr, SqlStr, pool::PoolConnection};
 
+#[cfg(feature = "registry")]
+pub(crate) use self::postgres::SHARED_LOCK;
 pub(crate) use self::postgres::Server;
 use crate::schema::Table;
 

@@ -10,6 +10,7 @@ use self::lock::Held;
 use crate::{
     Database,
     columns::{damaged, json},
+    engine::SHARED_LOCK,
 };
 
 const PULSE: &str = "
@@ -92,7 +93,11 @@ impl Writer for Locked {
         database
             .run(async {
                 let mut transaction = match held.connection() {
-                    Some(connection) => connection.begin().await?,
+                    Some(connection) => {
+                        let mut transaction = connection.begin().await?;
+                        sqlx::raw_sql(SHARED_LOCK).execute(&mut *transaction).await?;
+                        transaction
+                    }
                     None => database.write().await?,
                 };
                 let id = store(&mut transaction, commit).await?;

@@ -24,6 +24,7 @@ fn new_writes_a_template_that_passes_the_strict_check() {
     sandbox.run(&["check", "--strict"]).assert_says(0, &[]);
 
     sandbox.run(&["new", "deploy"]).assert_says(1, &["already exists"]);
+    sandbox.run(&["new", "other", "--description", ""]).assert_says(1, &["no description"]);
     sandbox.run(&["new", "../x"]).assert_says(1, &["cannot be a name"]);
     sandbox.run(&["new", "other", "--role", "member"]).assert_says(1, &["Only an owner"]);
 }

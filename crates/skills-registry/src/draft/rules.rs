@@ -9,6 +9,7 @@ use crate::error::{Result, refuse};
 
 const MAX_DESCRIPTION_CHARS: usize = 1024;
 const MAX_BODY_CHARS: usize = 12_000;
+const MAX_COMPATIBILITY_CHARS: usize = 500;
 const MAX_CATEGORY_DEPTH: usize = 8;
 const SPECIFIED_KEYS: [&str; 6] =
     ["name", "description", "license", "compatibility", "allowed-tools", "metadata"];
@@ -93,7 +94,40 @@ pub(super) fn check_frontmatter(new: &Skill, old: Option<&Skill>) -> Result<()> 
             refuse!("A skill's name is permanent. The frontmatter must have `name: {name}`.");
         }
     }
-    Ok(())
+    match quirk(new) {
+        Some(remedy) if old.is_none_or(|old| quirk(old).is_none()) => {
+            refuse!("Other agents could not read this frontmatter. {remedy}.")
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The remedy for what is valid YAML, but not to the specification's reference validator.
+fn quirk(skill: &Skill) -> Option<&'static str> {
+    let Some(yaml) = skill.text().strip_prefix("---\n") else {
+        return Some("Start the text with its `---` line");
+    };
+    let mut lines = yaml.lines().take_while(|line| line.trim_end() != "---");
+    let is_terse = |line: &str| {
+        let line = line.trim_start();
+        let value =
+            line.split_once(": ").filter(|(key, _)| !key.trim_start_matches("- ").contains(' '));
+        let value = value.map(|(_, value)| value).or(line.strip_prefix("- ")).unwrap_or(line);
+        value.trim_start().starts_with(['{', '[', '&', '!'])
+    };
+    let keys = keys(Some(skill));
+    let is_short = |value: &Value| {
+        value.as_str().is_some_and(|it| it.chars().count() <= MAX_COMPATIBILITY_CHARS)
+    };
+    if lines.clone().any(|line| line.contains("---")) {
+        Some("Leave `---` out of its values")
+    } else if lines.any(is_terse) {
+        Some("Write each key on a line of its own, and quote a value that starts with { [ & or !")
+    } else if !keys.get("compatibility").is_none_or(is_short) {
+        Some("Make `compatibility` a text of at most 500 characters")
+    } else {
+        None
+    }
 }
 
 /// Warns of each thing in `new`, and not in `old`, that some hosts would run or permit.

@@ -159,7 +159,7 @@ impl Drafter {
     fn check_text(&mut self, kept: &Kept, source: &[u8]) -> Result<()> {
         let name = &kept.key.name;
         let (new, problems) = Skill::parse(name.clone(), source)?;
-        if self.origin == Origin::Person {
+        if self.keeps_bytes {
             return Ok(());
         }
         let old = kept.source().and_then(|source| Skill::parse(name.clone(), &source).ok());

@@ -16,7 +16,8 @@ pub(super) fn near_duplicate<'a>(
     name: &str,
     description: &str,
 ) -> Option<&'a Entry> {
-    let new = words(name, description);
+    // One word in common says nothing, even where it is the only word.
+    let new = Some(words(name, description)).filter(|words| words.len() > 1)?;
     let scored = entries.iter().filter(|entry| !entry.meta().user_only).map(|entry| {
         let old = words(entry.name(), entry.description());
         let shared = 2 * new.intersection(&old).count();

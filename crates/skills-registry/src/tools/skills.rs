@@ -42,7 +42,7 @@ tool!(Create, "skill_create", Adds, |desk, context, it: NewSkill| {
     let mut terms = terms(Self::NAME);
     terms.reason.extend(twin.as_ref().map(|twin| format!(" It is much like {twin}.")));
     let mut reply = reply(desk.create(context, terms, it).await)?;
-    reply.content.extend(twin.map(|twin| {
+    reply.content.extend(twin.filter(|_| reply.ok).map(|twin| {
         format!(
             "\nNear-duplicate: {twin} covers much the same. If it is the same task, extend {twin} \
              with skill_update instead, and keep only that one."

@@ -117,7 +117,7 @@ async fn what_a_host_would_run_always_asks() {
         "Status: !`git status`",
         "Run it.\n```!\ngit status\n```",
         "---\nallowed-tools: Bash\n---\nGo.",
-        "---\nhooks:\n  Stop: []\n---\nGo.",
+        "---\nhooks:\n  Stop: ship\n---\nGo.",
     ] {
         let id =
             library.call("skill_save", json!({"name": "x", "content": content})).await.proposal;

@@ -194,6 +194,15 @@ async fn save_creates_then_replaces() {
     library
         .refused("skill_save", save("---\nversion: 2\n---\nx"), "not in the specification")
         .await;
+    for yaml in
+        ["metadata: {a: b}", "license: a --- b", &format!("compatibility: {}", "x".repeat(501))]
+    {
+        library
+            .refused("skill_save", save(&format!("---\n{yaml}\n---\nx")), "could not read")
+            .await;
+    }
+    let commented = json!({"name": "new", "content": "<!-- c -->\n---\ndescription: D\n---\nx"});
+    library.refused("skill_save", commented, "Start the text").await;
     for name in ["../x", "/x", "/etc/x", "a\0b", "git", "writing-skills"] {
         assert!(!library.call("skill_save", but(save("x"), "name", name)).await.ok, "{name}");
     }

@@ -36,6 +36,9 @@ pub(super) const LAST_ID: &str = "SELECT pg_sequence_last_value(pg_get_serial_se
 
 pub(super) const SET_LAST_ID: &str = "SELECT setval(pg_get_serial_sequence($1, $2), $3)";
 
+/// What every writer takes at least, so that an exclusive one is alone.
+pub(crate) const SHARED_LOCK: &str = "SELECT pg_advisory_xact_lock_shared(32487722856505963)";
+
 pub(crate) struct Server {
     options: AnyConnectOptions,
     /// When it last failed to answer. The lock also keeps probes to one at a time.
@@ -121,7 +124,7 @@ pub(super) async fn begin(connection: Connection, lock: Lock) -> sqlx::Result<Tr
                  SET LOCAL idle_in_transaction_session_timeout = '60s'";
     let lock = match lock {
         Lock::Exclusive => "SELECT pg_advisory_xact_lock(32487722856505963)",
-        Lock::Shared => "SELECT pg_advisory_xact_lock_shared(32487722856505963)",
+        Lock::Shared => SHARED_LOCK,
     };
     let mut transaction = Transaction::begin(connection, Some(begin.into_sql_str())).await?;
     sqlx::raw_sql(lock).execute(&mut *transaction).await?;

@@ -12,12 +12,16 @@ use tokio::sync::OwnedMutexGuard;
 
 use crate::{Database, engine::Engine};
 
-/// How long a writer waits for the others. `SERVER_LOCK` holds it too.
+/// How long a writer waits for the others' lock on a file.
 const PATIENCE: Duration = Duration::from_secs(60);
 
-/// The key spells "skillrg".
-const SERVER_LOCK: &str = "SET lock_timeout = '60s'; \
-    SET default_transaction_isolation = 'read committed'; \
+/// The key spells "skillrg". The server ends a holder that has gone silent, where its version can,
+/// before a waiter gives up.
+const SERVER_LOCK: &str = "
+    SET lock_timeout = '90s';
+    SET default_transaction_isolation = 'read committed';
+    SELECT set_config(name, '60s', false) FROM pg_settings
+    WHERE name IN ('idle_session_timeout', 'idle_in_transaction_session_timeout');
     SELECT pg_advisory_lock(32487722856510055)";
 
 pub(super) struct Held {
