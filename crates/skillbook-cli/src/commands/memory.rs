@@ -1,17 +1,17 @@
 //! `skillbook memory`
 
 use std::{
-    io::{self, IsTerminal, Write},
+    io::{self, Write},
     path::PathBuf,
 };
 
-use console::Term;
 use serde_json::{Value, json};
 use skillbook::{Skillbook, skills_memory::Record};
 use skills_core::text::{counted, one_line};
 
 use crate::{
     app::App,
+    consent,
     exit::{Answer, Outcome},
     output,
     private_file::PrivateFile,
@@ -94,7 +94,7 @@ async fn list(book: &Skillbook, speaker: &str) -> Outcome {
 
 async fn erase(app: &App, book: &Skillbook, speaker: &str, is_agreed: bool) -> Outcome {
     let name = one_line(speaker);
-    let question = format!("Erase the facts, feedback and kept prompts of {name} for good? [y/N] ");
+    let question = format!("Erase the facts, feedback and kept prompts of {name} for good? [y/N]");
     anyhow::ensure!(
         is_agreed || agrees(&question)?,
         "nothing was erased; it cannot be undone, so confirm it on a terminal or with --yes"
@@ -115,10 +115,6 @@ async fn erase(app: &App, book: &Skillbook, speaker: &str, is_agreed: bool) -> O
 }
 
 fn agrees(question: &str) -> io::Result<bool> {
-    let terminal = Term::stderr();
-    if !(terminal.is_term() && io::stdin().is_terminal()) {
-        return Ok(false);
-    }
-    terminal.write_str(question)?;
-    Ok(matches!(terminal.read_line()?.trim().to_lowercase().as_str(), "y" | "yes"))
+    let answer = if consent::has_terminal() { consent::line(question)? } else { None };
+    Ok(answer.is_some_and(|answer| matches!(&*answer.to_lowercase(), "y" | "yes")))
 }

@@ -9,10 +9,13 @@ mod configuration;
 mod dreaming;
 mod feedback;
 mod managing;
+mod memory;
+mod postgres;
 mod reading;
 mod recalling;
 mod reporting;
 mod sandbox;
 mod semantic;
+mod state;
 #[cfg(unix)]
 mod terminal;
