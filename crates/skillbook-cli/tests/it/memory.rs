@@ -75,7 +75,8 @@ fn nothing_that_an_erased_speaker_said_stays_in_the_file() {
     sandbox.configure(&format!("state = '{}'", sandbox.path("state").display()));
     remember(&sandbox, "a", "Keeps a quokka");
     let as_a = |arguments: &[&str]| sandbox.json(&[arguments, &["--speaker", "a"]].concat());
-    as_a(&["turn", "--session", "s", "$deploy the quokka cam"]);
+    as_a(&["turn", "--session", "s", "Put the quokka cam live"]);
+    as_a(&["call", "load_skill", r#"{"name": "deploy"}"#, "--session", "s"]);
     as_a(&["feedback", "down", "--session", "s", "--note", "The quokka is gone"]);
     let is_in_file = || {
         let bytes = std::fs::read(sandbox.path("state/state.db")).unwrap();

@@ -102,6 +102,24 @@ fn while_the_server_is_down_writes_fail_and_folders_load() {
 
 #[test]
 #[ignore = "needs PostgreSQL: run `cargo xtask verify --postgres`"]
+fn one_dream_runs_across_the_fleet() {
+    let server = Server::start().unwrap();
+    let (one, other) = (host(&server), host(&server));
+    create(&one, "rollback").assert_says(0, &[]);
+    // The other host tries to dream while the first waits for its summary.
+    let (sender, endings) = mpsc::channel();
+    let model = scripted_model::Server::answering(move |_| {
+        sender.send(other.json(&["dream"])["ending"].clone()).unwrap();
+        scripted_model::Reply::text("Rolls a release back")
+    });
+    one.write("project/model.toml", format!("model = {{ name = 'm', base_url = '{}' }}", model.url()));
+
+    one.json(&["dream", "--config", "model.toml"]);
+    assert_eq!(endings.try_recv().unwrap(), "already-running");
+}
+
+#[test]
+#[ignore = "needs PostgreSQL: run `cargo xtask verify --postgres`"]
 fn a_wrong_password_is_not_repeated() {
     let server = Server::start().unwrap();
     let url = server.url().replace(server.password(), "hunter2");
@@ -171,10 +189,12 @@ fn a_crash_among_a_thousand_writes_loses_none_that_was_acknowledged() {
         }
         drop(sender);
         for (count, (name, run)) in outcomes.into_iter().enumerate() {
-            if run.code == 0 && run.stderr.is_empty() {
+            // A turn goes on without the state, and only warns.
+            let is_outage = run.stderr.contains("cannot use the database");
+            if run.code == 0 && !is_outage {
                 acknowledged.push(name);
             } else {
-                assert!(count > 500 && run.stderr.contains("cannot use the database"), "{run:#?}");
+                assert!(count > 500 && is_outage, "{run:#?}");
                 failed += 1;
             }
             // It stays down for long enough that every host notices.
