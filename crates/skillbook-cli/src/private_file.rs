@@ -2,7 +2,7 @@
 
 use std::{
     fs::File,
-    io,
+    io::{self, Read},
     path::{Path, PathBuf},
 };
 
@@ -22,8 +22,11 @@ impl PrivateFile {
         if let Ok(existing) = path.symlink_metadata() {
             ensure!(existing.is_file(), "{name} is not a regular file; name one, or - for stdout");
             ensure!(may_replace, "{name} exists; name another file, or replace it with --force");
+            ensure!(!is_database(path), "{name} is a database; name another file");
         }
-        let folder = path.parent().unwrap_or(path);
+        let folder =
+            path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+        ensure!(folder.is_dir(), "cannot write {name}: its folder does not exist");
         // The error's own text would name the draft.
         let draft = NamedTempFile::new_in(folder).map_err(|error| io::Error::from(error.kind()));
         let draft = draft.with_context(|| format!("cannot write {name}"))?;
@@ -42,4 +45,11 @@ impl PrivateFile {
             .with_context(|| format!("cannot write {}", path.display()))?;
         Ok(())
     }
+}
+
+/// An export must never take the place of the state that it came from.
+fn is_database(path: &Path) -> bool {
+    let mut start = [0; 16];
+    File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && start == *b"SQLite format 3\0"
 }

@@ -30,8 +30,11 @@ impl State {
         if Self::is_url(place) { Self::Url(place.to_owned()) } else { Self::Folder(place.into()) }
     }
 
+    /// A mistyped URL counts too. As a folder, it would part this host from its fleet unnoticed,
+    /// and put the password in a path.
     pub(crate) fn is_url(place: &str) -> bool {
-        place.contains("://")
+        ["://", "password=", "dbname="].iter().any(|sign| place.contains(sign))
+            || ["postgres:", "postgresql:"].iter().any(|scheme| place.starts_with(scheme))
     }
 
     /// The folder for disposable files.

@@ -112,7 +112,10 @@ fn one_dream_runs_across_the_fleet() {
         sender.send(other.json(&["dream"])["ending"].clone()).unwrap();
         scripted_model::Reply::text("Rolls a release back")
     });
-    one.write("project/model.toml", format!("model = {{ name = 'm', base_url = '{}' }}", model.url()));
+    one.write(
+        "project/model.toml",
+        format!("model = {{ name = 'm', base_url = '{}' }}", model.url()),
+    );
 
     one.json(&["dream", "--config", "model.toml"]);
     assert_eq!(endings.try_recv().unwrap(), "already-running");

@@ -49,6 +49,23 @@ fn a_failed_export_keeps_the_last_backup() {
 }
 
 #[test]
+fn an_export_never_replaces_the_database() {
+    let sandbox = Sandbox::new();
+    sandbox.json(&["--state", "here", "memory"]);
+    let run = sandbox.run(&["--state", "here", "state", "export", "here/state.db", "--force"]);
+    run.assert_says(1, &["is a database"]);
+}
+
+#[test]
+fn a_mistyped_url_is_not_taken_for_a_folder() {
+    for url in ["postgres:/u:hunter2@localhost/skills", "host=localhost password=hunter2"] {
+        let run = Sandbox::new().run(&["--state", url, "memory"]);
+        run.assert_says(1, &["URL is not valid"]);
+        assert!(!run.stderr.contains("hunter2"));
+    }
+}
+
+#[test]
 fn a_member_cannot_export_the_memory_of_others() {
     let run = Sandbox::new().run(&["state", "export", "-", "--role", "member"]);
     run.assert_says(1, &["only an owner or admin"]);
