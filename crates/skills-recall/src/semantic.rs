@@ -43,8 +43,8 @@ pub use vectors::Vectors;
 // These were fitted with all-MiniLM-L6-v2; docs/semantic-recall.md has the method.
 
 /// What a cosine counts for, beside `ln(1 + lexical score)`.
-const WEIGHT: f32 = 1.4;
-const BAR: Bar = Bar { floor: 0.87, ratio: 0.7 };
+const WEIGHT: f32 = 1.5;
+const RATIO: f32 = 0.7;
 /// Any two texts are a little alike. Under this fused score they have nothing in common.
 const UNRELATED: f32 = 0.25;
 
@@ -97,6 +97,11 @@ pub struct Likeness(Vec<f32>);
 impl Likeness {
     /// What [`Query::similarity`] takes, with the floor and ratio that suit fused scores.
     pub fn similarity(&self) -> Similarity<'_> {
-        Similarity { scores: &self.0, bar: BAR }
+        Similarity { scores: &self.0, bar: Bar { floor: floor(self.0.len()), ratio: RATIO } }
     }
+}
+
+/// The more skills there are, the nearer one of them lies to small talk by chance.
+fn floor(skills: usize) -> f32 {
+    0.935 * (skills.max(1) as f32 / 3000.0).powf(0.055)
 }

@@ -2,6 +2,7 @@
 
 mod abstention;
 mod mentions;
+mod semantic;
 mod stored;
 mod triggers;
 mod turns;
