@@ -52,16 +52,27 @@ struct Count {
     weighted: f32,
     /// Most pairs occur once, in passing. Those are left out.
     is_kept: bool,
+    is_declared: bool,
+}
+
+/// How strongly a skill is about a term.
+#[derive(Clone, Copy)]
+pub(crate) struct Impact {
+    /// From 0 to 1.
+    pub(crate) strength: f32,
+    /// The term stands somewhere else than in the body.
+    pub(crate) is_declared: bool,
 }
 
 impl Reader {
-    /// Calls `visit` with each term of the skill and its impact, from 0 to 1.
-    pub(crate) fn read(&mut self, entry: &Entry, body: &str, mut visit: impl FnMut(Key, f32)) {
+    /// Calls `visit` with each term of the skill and its impact.
+    pub(crate) fn read(&mut self, entry: &Entry, body: &str, mut visit: impl FnMut(Key, Impact)) {
         self.passage(entry.name(), NAME);
         let mut name: Vec<_> = self.field.iter().flatten().map(|(key, _)| *key).collect();
         name.sort_unstable();
         name.dedup();
-        name.iter().for_each(|key| visit(key.in_name(), 1.0 / name.len() as f32));
+        let share = Impact { strength: 1.0 / name.len() as f32, is_declared: true };
+        name.iter().for_each(|key| visit(key.in_name(), share));
         self.end_field(|length| (length / TYPICAL_NAME).powf(0.4));
 
         self.description(entry.description());
@@ -76,11 +87,16 @@ impl Reader {
             self.end_field(|length| (length / TERSE_PROMPT).powf(0.4));
         }
 
+        self.counts.values_mut().for_each(|count| count.is_declared = true);
+        if !body.is_empty() {
+            visit(Key::HAS_BODY, Impact { strength: 1.0, is_declared: false });
+        }
         self.body(body);
         self.end_field(|length| (length / TYPICAL_BODY).max(SHORTEST_BODY));
 
         for (key, count) in self.counts.drain().filter(|(_, count)| count.is_kept) {
-            visit(key, count.weighted / (count.weighted + SATURATION));
+            let strength = count.weighted / (count.weighted + SATURATION);
+            visit(key, Impact { strength, is_declared: count.is_declared });
         }
         // One huge skill must not make every later one pay for draining its table.
         self.counts.shrink_to(3500);

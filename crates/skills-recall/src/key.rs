@@ -13,6 +13,9 @@ pub(crate) const BUCKETS: usize = 1 << 12;
 pub(crate) struct Key(NonZeroU64);
 
 impl Key {
+    /// Held by every skill that has a body.
+    pub(crate) const HAS_BODY: Self = Self(NonZeroU64::MIN);
+
     fn new(hash: u64) -> Self {
         Self(NonZeroU64::new(hash).unwrap_or(NonZeroU64::MAX))
     }

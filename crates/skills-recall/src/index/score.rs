@@ -17,8 +17,8 @@ const WHOLE_NAME: f32 = 0.25;
 /// The postings of a message's terms.
 pub(super) struct Matches<'a> {
     entries: usize,
-    /// What each term is worth in this library, and who holds it.
-    terms: Vec<(f32, Holders<'a>)>,
+    /// What each term is worth in this library, in a body alone and declared, and who holds it.
+    terms: Vec<([f32; 2], Holders<'a>)>,
     /// Who holds each word in their name.
     names: Vec<Holders<'a>>,
 }
@@ -37,11 +37,16 @@ impl<'a> Matches<'a> {
     ) -> Result<Self, Damaged> {
         let idf = |holders: usize| ((entries as f32 + 1.0) / (holders as f32 + 0.5)).ln();
         let luck = luck(message, entries);
+        // Where few skills have a body, those few would win on words that the others had no
+        // room to use.
+        let bodies = Holders::new(parts, Key::HAS_BODY)?.count() as f32 / entries.max(1) as f32;
+        let in_body = (2.0 * bodies).min(1.0).sqrt();
         let weigh = |term: &Term| {
             let holders = Holders::new(parts, term.key)?;
             let rarity = idf(holders.count().max(1)) / idf(1);
             let rarity = if term.is_pair { rarity } else { rarity.powf(RARITY_POWER) };
-            Ok((term.weight * rarity / luck, holders))
+            let worth = term.weight * rarity / luck;
+            Ok(([worth * in_body, worth], holders))
         };
         let words = message.terms.iter().filter(|term| !term.is_pair);
         let names = words.map(|word| Holders::new(parts, word.key.in_name()));
@@ -64,13 +69,13 @@ impl<'a> Matches<'a> {
     /// What each of the message's terms adds to the score of one entry.
     pub(super) fn term_scores(&self, position: usize) -> Vec<f32> {
         let boost = boost(self.name_shares()[position]);
-        self.terms.iter().map(|(worth, holders)| boost * worth * holders.impact(position)).collect()
+        self.terms.iter().map(|(worth, holders)| boost * holders.score(worth, position)).collect()
     }
 
     /// How much of each entry's name the message holds.
     fn name_shares(&self) -> Vec<f32> {
         let mut shares = vec![0.0; self.entries];
-        self.names.iter().for_each(|holders| holders.add(1.0, &mut shares));
+        self.names.iter().for_each(|holders| holders.add([1.0; 2], &mut shares));
         shares
     }
 }
@@ -84,14 +89,13 @@ fn luck(message: &Message, entries: usize) -> f32 {
 /// The inner loop of a query. A place past the end, as [`GONE`] is, gets nothing.
 fn accumulate(
     postings: &[Posting],
-    worth: f32,
+    worth: [f32; 2],
     scores: &mut [f32],
     place: impl Fn(usize) -> usize,
 ) {
-    let worth = worth * Posting::STEP;
     let mut add = |posting: &Posting| {
         if let Some(score) = scores.get_mut(place(posting.document())) {
-            *score += worth * posting.steps();
+            *score += posting.score(&worth);
         }
     };
     let (fours, rest) = postings.as_chunks::<4>();
@@ -120,7 +124,7 @@ impl<'a> Holders<'a> {
         iter::zip(self.parts, self.postings).map(live).sum()
     }
 
-    fn add(&self, worth: f32, scores: &mut [f32]) {
+    fn add(&self, worth: [f32; 2], scores: &mut [f32]) {
         for (part, postings) in iter::zip(self.parts, self.postings) {
             if part.is_aligned {
                 accumulate(postings, worth, scores, |document| document);
@@ -131,12 +135,12 @@ impl<'a> Holders<'a> {
         }
     }
 
-    fn impact(&self, position: usize) -> f32 {
+    fn score(&self, worth: &[f32; 2], position: usize) -> f32 {
         let find = |(part, postings): (&Part, &'a [Posting])| {
             postings.iter().find(|posting| part.places[posting.document()] as usize == position)
         };
         iter::zip(self.parts, self.postings)
             .find_map(find)
-            .map_or(0.0, |posting| posting.steps() * Posting::STEP)
+            .map_or(0.0, |posting| posting.score(worth))
     }
 }

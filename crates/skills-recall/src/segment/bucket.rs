@@ -1,7 +1,11 @@
 //! The postings of the terms whose keys begin alike: the unit that is read and checked.
 
-const IMPACT_BITS: u32 = 10;
-const MAX_IMPACT: u32 = (1 << IMPACT_BITS) - 1;
+use crate::document::Impact;
+
+/// Ten for the strength, and above them one for whether the term is declared.
+const IMPACT_BITS: u32 = 11;
+const DECLARED: u32 = 1 << (IMPACT_BITS - 1);
+const MAX_STEPS: u32 = DECLARED - 1;
 
 /// How many skills a segment can number.
 pub(crate) const MAX_DOCUMENTS: usize = 1 << (u32::BITS - IMPACT_BITS);
@@ -11,24 +15,24 @@ pub(crate) const MAX_DOCUMENTS: usize = 1 << (u32::BITS - IMPACT_BITS);
 pub(crate) struct Posting(u32);
 
 impl Posting {
-    /// An impact is a whole number of these.
-    pub(crate) const STEP: f32 = (MAX_IMPACT as f32).recip();
-
-    pub(super) fn new(document: usize, impact: f32) -> Self {
-        let steps = (impact * MAX_IMPACT as f32 + 0.5) as u32;
-        Self((document as u32) << IMPACT_BITS | steps.clamp(1, MAX_IMPACT))
+    pub(super) fn new(document: usize, impact: Impact) -> Self {
+        let steps = (impact.strength * MAX_STEPS as f32 + 0.5) as u32;
+        let declared = if impact.is_declared { DECLARED } else { 0 };
+        Self((document as u32) << IMPACT_BITS | declared | steps.clamp(1, MAX_STEPS))
     }
 
     pub(crate) fn document(self) -> usize {
         (self.0 >> IMPACT_BITS) as usize
     }
 
-    pub(crate) fn steps(self) -> f32 {
-        (self.0 & MAX_IMPACT) as f32
+    /// Its strength times one of two worths: of a term that only the body has, or a declared one.
+    pub(crate) fn score(self, worth: &[f32; 2]) -> f32 {
+        let strength = (self.0 & MAX_STEPS) as f32 * (MAX_STEPS as f32).recip();
+        worth[usize::from(self.0 & DECLARED != 0)] * strength
     }
 
     pub(super) fn renumbered(self, document: usize) -> Self {
-        Self((document as u32) << IMPACT_BITS | self.0 & MAX_IMPACT)
+        Self((document as u32) << IMPACT_BITS | self.0 & (DECLARED | MAX_STEPS))
     }
 }
 

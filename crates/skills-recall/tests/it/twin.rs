@@ -30,7 +30,7 @@ fn count(words: &[u8], term: &Words) -> f32 {
     terms(words).filter(|other| other == term).count() as f32
 }
 
-fn impact(name: &[u8], skill: &Sample, term: &Words) -> f32 {
+fn impact(name: &[u8], skill: &Sample, term: &Words, in_body: f32) -> f32 {
     let field = |words: &[u8], weight: f32, typical: f32| {
         weight * count(words, term) / (words.len().max(1) as f32 / typical).powf(0.4)
     };
@@ -40,16 +40,20 @@ fn impact(name: &[u8], skill: &Sample, term: &Words) -> f32 {
     let body = count(&skill.body, term);
     let is_passing_pair = term.len() == 2 && head == 0.0 && body < 2.0;
     let tf = head + body / (skill.body.len() as f32 / 1100.0).max(0.25);
-    if is_passing_pair { 0.0 } else { tf / (tf + 6.5) }
+    let place = if head == 0.0 { in_body } else { 1.0 };
+    if is_passing_pair { 0.0 } else { place * tf / (tf + 6.5) }
 }
 
 fn naive_scores(library: &BTreeMap<Words, Sample>, message: &[u8]) -> BTreeMap<String, f32> {
     let size = library.len() as f32;
     let idf = |holders: usize| ((size + 1.0) / (holders as f32 + 0.5)).ln();
     let luck = (1.0f32 / 2.35).powf(0.2) * (size / 3000.0).powf(0.022);
+    let bodies = library.values().filter(|skill| !skill.body.is_empty()).count() as f32;
+    let in_body = (2.0 * bodies / size).min(1.0).sqrt();
     let mut scores = BTreeMap::new();
     for term in terms(message).collect::<BTreeSet<_>>() {
-        let impacts = library.iter().map(|(name, skill)| (name, impact(name, skill, &term)));
+        let impacts =
+            library.iter().map(|(name, skill)| (name, impact(name, skill, &term, in_body)));
         let holders: Vec<_> = impacts.filter(|(_, impact)| *impact > 0.0).collect();
         let rarity = idf(holders.len()) / idf(1);
         let worth = if term.len() == 2 { 0.4 * rarity } else { rarity.powf(0.8) };
@@ -78,8 +82,12 @@ fn name() -> impl Strategy<Value = Words> {
 }
 
 fn sample() -> impl Strategy<Value = Sample> {
-    (vec(0..30u8, 1..6), vec(0..30u8, 0..3), vec(0..30u8, 0..30))
-        .prop_map(|(description, prompt, body)| Sample { description, prompt, body })
+    let body = prop_oneof![Just(Vec::new()), vec(0..30u8, 0..30)];
+    (vec(0..30u8, 1..6), vec(0..30u8, 0..3), body).prop_map(|(description, prompt, body)| Sample {
+        description,
+        prompt,
+        body,
+    })
 }
 
 proptest! {

@@ -62,6 +62,16 @@ fn a_full_set_of_kept_prompts_still_finds_its_skill_and_leaves_small_talk_alone(
 }
 
 #[test]
+fn the_only_skill_with_a_body_does_not_win_on_it() {
+    let guide = entry("guide", "description: Write skills", "Example: weather. Example: weather.");
+    let tools = (0..30).map(|n| described(&format!("tool{n}"), "Convert units"));
+    let meteo = described("meteo", "Weather, tides, pollen, storms, snow, wind and air quality");
+    let index = Index::build(tools.chain([guide, meteo]).collect::<skills_core::Catalog>());
+    assert_eq!(best(&index, "an example of the weather"), "meteo");
+    assert_eq!(recall(&index, "write a skill"), ["guide"]);
+}
+
+#[test]
 fn what_a_skill_is_for_outweighs_what_it_mentions() {
     let index = index([
         entry("a", "description: Queues", "## Notes\nkafka"),
