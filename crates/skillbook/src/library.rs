@@ -1,8 +1,10 @@
 //! Reads the sources and the state into one annotated catalog, and keeps its index in step.
 
 use std::{
-    path::PathBuf,
+    fs,
+    path::{Path, PathBuf},
     sync::{Arc, Mutex, PoisonError},
+    time::Duration,
 };
 
 use skills_core::{Catalog, Entry, StoreError};
@@ -10,6 +12,8 @@ use skills_loader::Loader;
 use skills_recall::Index;
 
 use crate::{Result, Skillbook, Snapshot, error::blocking, state};
+
+const ABANDONED_AFTER: Duration = Duration::from_hours(30 * 24);
 
 pub(crate) struct Library {
     loader: Loader,
@@ -28,7 +32,12 @@ impl Library {
         let mut latest = self.index.lock().unwrap_or_else(PoisonError::into_inner);
         let index = match (&*latest, &self.index_file) {
             (Some(latest), _) => latest.synced(catalog),
-            (None, Some(file)) => Index::open(file, catalog),
+            (None, Some(file)) => {
+                if !file.exists() {
+                    remove_abandoned(file);
+                }
+                Index::open(file, catalog)
+            }
             (None, None) => Index::build(catalog),
         };
         if let Some(file) = &self.index_file {
@@ -36,6 +45,18 @@ impl Library {
             let _ = index.save(file);
         }
         latest.insert(index).clone()
+    }
+}
+
+/// Each set of folders has an index, so a new one clears away those of projects long gone. One
+/// that is still in use is only built again.
+fn remove_abandoned(beside: &Path) {
+    let files = beside.parent().and_then(|folder| folder.read_dir().ok()).into_iter().flatten();
+    for file in files.flatten() {
+        let age = file.metadata().ok().and_then(|file| file.modified().ok()?.elapsed().ok());
+        if age.is_some_and(|age| age > ABANDONED_AFTER) {
+            let _ = fs::remove_file(file.path());
+        }
     }
 }
 

@@ -1,9 +1,12 @@
 //! The library, used as a host uses it.
 #![allow(clippy::unwrap_used, reason = "a fixture that cannot be built is a failed test")]
 
+#[cfg(feature = "registry")]
+mod arguments;
 #[cfg(feature = "feedback")]
 mod background;
 mod behaviour;
+mod caches;
 mod conversation;
 mod host;
 mod hosting;
