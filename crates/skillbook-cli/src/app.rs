@@ -94,6 +94,16 @@ impl App {
         Ok(builder)
     }
 
+    /// The same options with absolute paths, for a command that works in another directory.
+    pub(crate) fn anchored(&self) -> Self {
+        let (here, mut app) = (Environment::new("."), self.clone());
+        app.skills.iter_mut().chain(&mut app.config).for_each(|path| *path = here.resolve(&path));
+        if let Some(State::Folder(folder)) = app.state.as_deref().map(State::at) {
+            app.state = Some(here.resolve(folder).to_string_lossy().into_owned());
+        }
+        app
+    }
+
     /// The local user has one id whatever their login, since hosts start hooks with few variables.
     pub(crate) fn speaker(&self) -> Speaker {
         Speaker::new(self.speaker.as_deref().unwrap_or("local"), self.role)

@@ -7,19 +7,23 @@ mod changed;
 mod chat;
 mod check;
 mod completions;
+mod doctor;
 mod dream;
 mod embed;
 mod eval;
 mod facts;
 mod feedback;
 mod history;
+mod hook;
 mod list;
 mod manual;
+mod mcp;
 mod memory;
 mod prompt;
 mod recall;
 mod report;
 mod review;
+mod setup;
 mod show;
 mod skill;
 mod state;
@@ -88,6 +92,14 @@ pub(crate) enum Command {
     /// Manage agents and the skills that they carry
     #[command(subcommand)]
     Agent(agent::Agent),
+    /// Register the hook and the MCP server with Claude Code or Codex
+    Setup(setup::Setup),
+    /// Show the folders, configuration, state and hosts in use, and what is wrong
+    Doctor(doctor::Doctor),
+    /// Answer one hook event of Claude Code or Codex, from standard input
+    Hook(hook::Hook),
+    /// Serve the skills over MCP, on standard input and output
+    Mcp(mcp::Mcp),
 
     /// List, export or erase what is remembered about the speaker
     Memory(memory::Memory),
@@ -131,6 +143,10 @@ impl Command {
             Self::History(command) => command.run(app).await,
             Self::Undo(command) => command.run(app).await,
             Self::Agent(command) => command.run(app).await,
+            Self::Setup(command) => command.run(app).await,
+            Self::Doctor(command) => command.run(app).await,
+            Self::Hook(command) => command.run(app),
+            Self::Mcp(command) => command.run(app).await,
 
             Self::Memory(command) => command.run(app).await,
             Self::State(command) => command.run(app).await,

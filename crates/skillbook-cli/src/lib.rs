@@ -13,6 +13,7 @@ mod app;
 mod commands;
 mod consent;
 mod exit;
+mod host;
 mod input;
 mod output;
 mod private_file;
@@ -40,7 +41,15 @@ pub fn main() -> ExitCode {
 
 /// Like [`main`], with these skills disabled whatever the configuration says.
 pub fn main_without(disabled: &'static [&'static str]) -> ExitCode {
-    let mut cli = parse().unwrap_or_else(|error| error.exit());
+    let mut cli = match parse() {
+        Ok(cli) => cli,
+        // Status 2 would block the prompt of the host's user.
+        Err(error) if is_meant_as_hook() => {
+            let _ = error.print();
+            return ExitCode::SUCCESS;
+        }
+        Err(error) => error.exit(),
+    };
     cli.app.always_disabled = disabled;
     let wants_json = cli.app.json;
     exit::code(run(cli), wants_json)
@@ -55,6 +64,15 @@ fn parse() -> Result<Cli, clap::Error> {
     let mut cli = Cli::from_arg_matches(&matches)?;
     cli.app.skills = app::named_folders(&matches);
     Ok(cli)
+}
+
+/// Whether a command line that does not parse was meant to run `hook`.
+fn is_meant_as_hook() -> bool {
+    let matches = command().ignore_errors(true).try_get_matches().ok();
+    match matches.as_ref().and_then(clap::ArgMatches::subcommand_name) {
+        Some(name) => name == "hook",
+        None => std::env::args_os().any(|word| word == "hook"),
+    }
 }
 
 fn run(Cli { command, app }: Cli) -> Outcome {

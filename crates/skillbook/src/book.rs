@@ -36,6 +36,7 @@ pub(crate) struct Shared {
     pub(crate) scope: Scope,
     pub(crate) scopes: Vec<Scope>,
     pub(crate) agent: Option<String>,
+    pub(crate) host: crate::HostOptions,
     pub(crate) host_tools: Vec<Arc<dyn Tool>>,
     pub(crate) model: Option<Arc<dyn Model>>,
     pub(crate) semantic: Semantic,

@@ -10,7 +10,7 @@ use skills_core::{Embedder, Layer, Model, Scope, SkillSource, Tool};
 use skills_loader::Environment;
 
 use crate::{
-    Config, Result, Skillbook, State,
+    Config, HostOptions, Result, Skillbook, State,
     book::{Clock, Shared},
     error::blocking,
     library::Library,
@@ -27,6 +27,7 @@ pub struct Builder {
     environment: Option<Environment>,
     folders: Vec<PathBuf>,
     sources: Vec<(Layer, Arc<dyn SkillSource>)>,
+    host: HostOptions,
     state: State,
     agent: Option<String>,
     tools: Vec<Arc<dyn Tool>>,
@@ -47,6 +48,11 @@ impl Builder {
     pub fn source(mut self, layer: Layer, source: impl SkillSource + 'static) -> Self {
         self.sources.push((layer, Arc::new(source)));
         self
+    }
+
+    /// Sees the skills as a host does that has folders, plugins and switches of its own.
+    pub fn host(self, host: HostOptions) -> Self {
+        Self { host, ..self }
     }
 
     /// Uses these settings, such as those of [`Config::load`].
@@ -103,7 +109,7 @@ impl Builder {
             (state, _) => state,
         };
         let cache_dir = state.cache_dir(&environment);
-        let sources = Sources::find(&environment, &config, &self.folders);
+        let sources = Sources::find(&environment, &config, &self.folders, &self.host);
 
         // Hosts that share a server have their checkouts in different places.
         let is_fleet = matches!(state, State::Url(_)) && config.scope.is_none();
@@ -134,6 +140,7 @@ impl Builder {
             time_zone: config.time_zone()?,
             clock: self.clock.unwrap_or_else(|| Arc::new(Timestamp::now)),
             agent: self.agent,
+            host: self.host,
             host_tools: self.tools,
             model: self.model,
             semantic: Semantic::new(self.embedder),

@@ -32,6 +32,7 @@ mod conversation;
 mod error;
 #[cfg(feature = "feedback")]
 mod feedback;
+mod host;
 mod library;
 #[cfg(feature = "memory")]
 mod memory;
@@ -54,6 +55,7 @@ pub use conversation::{Answer, Conversation, Step};
 pub use error::{Error, Result};
 #[cfg(feature = "feedback")]
 pub use feedback::{DreamOptions, DreamTimer};
+pub use host::{HostOptions, Switch};
 pub use retention::Erased;
 pub use semantic::Progress;
 pub use session::{Session, Turn, TurnOptions};

@@ -89,10 +89,10 @@ impl Skillbook {
     pub(crate) async fn load(&self) -> Loaded {
         let loader = &self.0.library.loader;
         match self.with_records(loader).await {
-            Ok(catalog) => Loaded { catalog, has_state: true },
+            Ok(catalog) => Loaded { catalog: self.switched(catalog).await, has_state: true },
             Err(error) => {
                 let catalog = loader.load().await.with_problems([state::unavailable(&error)]);
-                Loaded { catalog, has_state: false }
+                Loaded { catalog: self.switched(catalog).await, has_state: false }
             }
         }
     }

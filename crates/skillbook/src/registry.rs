@@ -43,7 +43,7 @@ impl Skillbook {
 
     /// What `loader` finds, with the stored skills, links, lists and notes.
     pub(crate) async fn with_records(&self, loader: &Loader) -> Result<Catalog> {
-        let records = self.registry().snapshot().await?;
+        let records = self.in_time(self.registry().snapshot()).await?;
         let mut loader = loader.clone().disable(records.disabled().map(|(name, _)| name.as_str()));
         for shelf in records.shelves(self.agent()) {
             loader = loader.scanned(shelf.layer, shelf.scope.clone(), shelf.scan.clone());
@@ -53,7 +53,7 @@ impl Skillbook {
         }
         let catalog = loader.load().await;
         #[cfg(feature = "feedback")]
-        let catalog = self.with_learned(catalog).await?;
+        let catalog = self.in_time(self.with_learned(catalog)).await?;
         Ok(catalog.annotated(|entry, notes| records.annotate(self.agent(), entry, notes)))
     }
 

@@ -1,6 +1,7 @@
 //! One conversation.
 
 mod call;
+mod opening;
 mod prompt;
 mod turn;
 

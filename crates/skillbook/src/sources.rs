@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use skills_core::{Digest, Layer, Package, Scope};
 use skills_loader::{Environment, Folder, Loader, Places};
 
-use crate::Config;
+use crate::{Config, HostOptions, host::Plugin};
 
 /// The skills that ship with Skillbook.
 pub fn built_in() -> Package {
@@ -18,6 +18,18 @@ pub(crate) struct Shelf {
     pub(crate) folder: Folder,
     pub(crate) layer: Layer,
     pub(crate) scope: Scope,
+    /// The name of the host's plugin that it belongs to.
+    plugin: Option<String>,
+}
+
+impl Shelf {
+    fn of_user(folder: Folder) -> Self {
+        Self { folder, layer: Layer::User, scope: Scope::USER, plugin: None }
+    }
+
+    pub(crate) fn cached(&self, cache_dir: Option<&Path>) -> Folder {
+        cache_dir.iter().fold(self.folder.clone(), Folder::cached)
+    }
 }
 
 /// The folders of one [`Skillbook`](crate::Skillbook).
@@ -32,7 +44,12 @@ pub(crate) struct Sources {
 
 impl Sources {
     /// `named` folders take the place of the default and configured ones. This blocks.
-    pub(crate) fn find(environment: &Environment, config: &Config, named: &[PathBuf]) -> Self {
+    pub(crate) fn find(
+        environment: &Environment,
+        config: &Config,
+        named: &[PathBuf],
+        host: &HostOptions,
+    ) -> Self {
         let mut places = Places::discover(environment);
         if let Some(scope) = &config.scope {
             places = places.with_scope(Scope::named(scope));
@@ -43,7 +60,7 @@ impl Sources {
             }
             let path = environment.resolve(path);
             let scope = scope_of(&path, environment, &places, config);
-            Shelf { folder: Folder::new(path), layer: Layer::User, scope }
+            Shelf { scope, ..Shelf::of_user(Folder::new(path)) }
         };
 
         let built_in = config.builtin_dir.iter().map(shelf);
@@ -54,6 +71,7 @@ impl Sources {
             shelf(last)
         } else {
             shelves.extend(config.folders.iter().map(shelf));
+            shelves.extend(host_shelves(host, &places, environment));
             shelves.extend(places.folders().into_iter().map(Shelf::from));
             let homeless = || places.project_folder(Path::new(".agents").join("skills"));
             places.write_folder().unwrap_or_else(homeless).into()
@@ -67,9 +85,13 @@ impl Sources {
         if self.shelves.iter().all(|shelf| shelf.layer != Layer::BuiltIn) {
             loader = loader.scanned(Layer::BuiltIn, Scope::USER, built_in().skills().clone());
         }
-        self.shelves.iter().cloned().fold(loader, |loader, Shelf { folder, layer, scope }| {
-            let folder = cache_dir.iter().fold(folder, Folder::cached);
-            loader.source(layer, scope, folder)
+        self.shelves.iter().fold(loader, |loader, shelf| {
+            let (folder, Shelf { layer, scope, plugin, .. }) =
+                (shelf.cached(cache_dir), shelf.clone());
+            match plugin {
+                Some(name) => loader.source(layer, scope, Plugin { name, folder }),
+                None => loader.source(layer, scope, folder),
+            }
         })
     }
 
@@ -84,8 +106,34 @@ impl Sources {
 
 impl From<skills_loader::Place> for Shelf {
     fn from(place: skills_loader::Place) -> Self {
-        Self { folder: place.folder, layer: place.layer, scope: place.scope }
+        Self { folder: place.folder, layer: place.layer, scope: place.scope, plugin: None }
     }
+}
+
+/// The host's folders that are not among the default ones.
+fn host_shelves(host: &HostOptions, places: &Places, environment: &Environment) -> Vec<Shelf> {
+    let optional = |path| Shelf::of_user(Folder::new(environment.resolve(path)).optional());
+    let plugins = host.plugins.iter().map(|(name, path)| Shelf {
+        layer: Layer::Package,
+        plugin: Some(name.clone()),
+        ..optional(path)
+    });
+    let here = real_path(environment.working_dir());
+    let dirs: Vec<_> = here.ancestors().take_while(|dir| dir.starts_with(places.root())).collect();
+    let in_project = (dirs.iter().rev())
+        .flat_map(|dir| host.project_folders.iter().map(move |folder| dir.join(folder)))
+        .filter(|path| path.is_dir())
+        .map(|path| places.project_folder(path).into());
+
+    let mut seen: Vec<_> = places.folders().iter().map(|p| real_path(p.folder.path())).collect();
+    let all = plugins.chain(host.user_folders.iter().map(optional)).chain(in_project);
+    all.filter(|shelf| {
+        let real = real_path(shelf.folder.path());
+        let is_new = !seen.contains(&real);
+        seen.push(real);
+        is_new
+    })
+    .collect()
 }
 
 /// A named folder has the scope that it would have if it were found: the user's, or its

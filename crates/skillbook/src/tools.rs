@@ -33,7 +33,7 @@ impl Skillbook {
     }
 
     /// What the offered tools are called, for text that mentions them.
-    pub(crate) fn verbs(&self, speaker: Option<&Speaker>) -> Verbs {
+    pub fn verbs(&self, speaker: Option<&Speaker>) -> Verbs {
         let toolbox = self.toolbox(Asker::default());
         let first = |own_names: &[&str]| {
             own_names.iter().find_map(|name| toolbox.name_of(name)).map(str::to_owned)

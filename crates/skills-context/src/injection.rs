@@ -48,6 +48,8 @@ impl Delivery {
 pub struct InjectionOptions<'a> {
     /// The most tokens to add. A skill that the message names is given whole regardless.
     pub budget: usize,
+    /// The budget binds a named skill too, for a host that cuts off what is too long.
+    pub is_budget_hard: bool,
     /// The message. What follows an opening `/name` or `$name` is that skill's arguments.
     pub message: &'a str,
     /// How each skill may be delivered.
@@ -56,7 +58,12 @@ pub struct InjectionOptions<'a> {
 
 impl Default for InjectionOptions<'_> {
     fn default() -> Self {
-        Self { budget: 4000, message: "", delivery: &|_| Delivery::by_tool(&Verbs::default()) }
+        Self {
+            budget: 4000,
+            is_budget_hard: false,
+            message: "",
+            delivery: &|_| Delivery::by_tool(&Verbs::default()),
+        }
     }
 }
 
@@ -92,8 +99,10 @@ impl<'a> Injection<'a> {
         for (entry, cause) in found {
             let delivery = (options.delivery)(entry);
             let pointer = pointer(entry, &delivery.how_to_load);
-            if *cause == Cause::Mention {
-                let body = section::body(entry, Some(arguments(options.message, entry)));
+            let named = (*cause == Cause::Mention)
+                .then(|| section::body(entry, Some(arguments(options.message, entry))));
+            let fits = |body: &String| !options.is_budget_hard || tokens(body) <= room.0;
+            if let Some(body) = named.filter(fits) {
                 room.0 = room.0.saturating_sub(tokens(&body));
                 placed.push((entry, Form::Body(body)));
             } else if room.take(&pointer) {
@@ -133,7 +142,7 @@ impl Form {
     }
 }
 
-fn pointer(entry: &Entry, how_to_load: &str) -> String {
+pub(crate) fn pointer(entry: &Entry, how_to_load: &str) -> String {
     let summary = one_line(entry.summary());
     let summary = shorten(&summary, SUMMARY_CHARS);
     let kind = if entry.is_anti_pattern() { " (a constraint)" } else { "" };

@@ -87,6 +87,18 @@ impl Skill {
         Self { category: (!category.is_empty()).then(|| category.into()), ..self }
     }
 
+    /// Gives it another name. The present one becomes an alias.
+    pub fn renamed(mut self, name: SkillName) -> Self {
+        self.meta.aliases.push(self.name.to_string());
+        Self { name, ..self }
+    }
+
+    /// Keeps it from models, as `disable-model-invocation` does.
+    pub fn for_users_only(mut self) -> Self {
+        self.meta.user_only = true;
+        self
+    }
+
     /// Sets the path of its Markdown file on this machine.
     pub fn with_path(self, path: impl Into<PathBuf>) -> Self {
         Self { path: Some(path.into()), ..self }

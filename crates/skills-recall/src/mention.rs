@@ -19,7 +19,10 @@ pub(crate) fn mentioned<'c>(catalog: &'c Catalog, text: &str) -> Vec<&'c Entry> 
     let mut seen = HashSet::default();
     let mut entries: Vec<&Entry> = Vec::new();
     let names = names(text).filter(|name| seen.insert(*name)).take(MAX_NAMES);
-    for entry in names.filter_map(|name| catalog.resolve(name)) {
+    // A colon is inside `plugin:name`, and after the name in `/deploy:now`.
+    let resolve =
+        |name: &str| catalog.resolve(name).or_else(|| catalog.resolve(name.split_once(':')?.0));
+    for entry in names.filter_map(resolve) {
         if !entries.iter().any(|other| std::ptr::eq(*other, entry)) {
             entries.push(entry);
         }
@@ -46,11 +49,11 @@ fn name_at(text: &str, sigil: usize) -> Option<&str> {
     // A name in Latin letters ends where Chinese or Japanese goes on without a space.
     let is_latin = rest.starts_with(|c: char| !is_unspaced(c));
     let is_inside =
-        |c: char| (c.is_alphanumeric() || "-_./+#".contains(c)) && !(is_latin && is_unspaced(c));
+        |c: char| (c.is_alphanumeric() || "-_./+#:".contains(c)) && !(is_latin && is_unspaced(c));
     let (name, after) = rest.split_at(rest.find(|c| !is_inside(c)).unwrap_or(rest.len()));
-    let name = name.trim_end_matches('.');
+    let name = name.trim_end_matches(['.', ':']);
     let is_path = if text[sigil..].starts_with('/') {
-        let top = name.split('/').next().unwrap_or(name);
+        let top = name.split(['/', ':']).next().unwrap_or(name);
         ROOT_FOLDERS.contains(&top) && !before.trim().is_empty()
     } else {
         after.starts_with(['=', '\\', '[', '('])

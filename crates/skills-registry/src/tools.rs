@@ -11,7 +11,9 @@ use skills_core::{
     tool::{Context, Reply},
 };
 
-use crate::{Action, Call, Consent, Error, Outcome, Registry, draft::Request, error::Result};
+use crate::{
+    Action, Call, Consent, Decision, Error, Outcome, Registry, draft::Request, error::Result,
+};
 
 /// What every writing tool works with.
 #[derive(Clone)]
@@ -40,6 +42,27 @@ impl Registry {
             Arc::new(skills::Save(desk.clone())),
             Arc::new(skills::Set(desk)),
         ]
+    }
+
+    /// Gives a person's answer to proposal `id`, and tells the model what came of it: for a host
+    /// that can only ask once the tool call has ended.
+    pub async fn answer(
+        &self,
+        call: Call<'_>,
+        id: i64,
+        decision: Decision,
+    ) -> Result<Reply, BoxError> {
+        reply(match decision {
+            Decision::Approve => self.approve(call, id).await,
+            Decision::Reject(reason) => {
+                let rejected = self.reject(call, id, reason.as_deref()).await;
+                rejected.map(|()| Outcome::Rejected { reason })
+            }
+            Decision::Defer => {
+                let proposal = self.proposal(id).await;
+                proposal.map(|proposal| Outcome::Proposed { id, summary: proposal.change.summary })
+            }
+        })
     }
 
     /// What remains when the skills addon is off: an `agent_create` with no `skills` field.

@@ -52,4 +52,25 @@ impl Session {
         }
         Ok(reply)
     }
+
+    /// Gives the person's answer to the [proposal](Reply::proposal) that a call left, for a host
+    /// that can only ask once the call has ended. The reply takes the place of that call's.
+    #[cfg(feature = "registry")]
+    pub async fn answer(
+        &self,
+        speaker: &Speaker,
+        proposal: i64,
+        decision: skills_registry::Decision,
+    ) -> Result<Reply> {
+        let before = self.book.load().await.catalog;
+        let call = self.book.request(speaker, &before);
+        let reply =
+            self.book.registry().answer(call, proposal, decision).await.map_err(Error::Tool)?;
+        if reply.ok && reply.proposal.is_none() {
+            self.book.catalog().await;
+            #[cfg(feature = "feedback")]
+            self.book.summarize_since(&Arc::new(before));
+        }
+        Ok(reply)
+    }
 }

@@ -27,20 +27,20 @@ pub struct Turn {
     pub problems: Vec<Problem>,
 }
 
-type Deliver = dyn Fn(&Entry) -> Delivery + Send + Sync;
+type PerSkill<T> = dyn Fn(&Entry) -> T + Send + Sync;
 
 /// How a turn differs for a host that does some of the work itself.
 #[derive(Clone, Default)]
 #[non_exhaustive]
 pub struct TurnOptions {
-    /// The most tokens of skills, in place of the configured number.
+    /// The most tokens of skills, in place of the configured number. It binds named skills too.
     pub budget: Option<usize>,
-    /// The host expands `/name` and `$name` itself, so they only count as use.
-    pub host_loads_mentions: bool,
+    /// The host expands `/name` and `$name` itself for these skills, so that only counts as use.
+    pub host_expands: Option<Arc<PerSkill<bool>>>,
     /// Leave the memory block out, since others can read this conversation.
     pub withhold_memory: bool,
     /// How each skill may be delivered, where the model has other tools than Skillbook's.
-    pub delivery: Option<Arc<Deliver>>,
+    pub delivery: Option<Arc<PerSkill<Delivery>>>,
 }
 
 impl Session {
@@ -67,7 +67,7 @@ impl Session {
                 }
                 self.book.fold().await
             };
-            if let Err(error) = rest.await {
+            if let Err(error) = self.book.in_time(rest).await {
                 turn.problems.push(state::unavailable(&error));
             }
         }
@@ -92,7 +92,7 @@ impl Session {
         });
         let mut outage = None;
         if has_state {
-            match self.recorded(speaker, &recall).await {
+            match self.book.in_time(self.recorded(speaker, &recall)).await {
                 Err(Error::Store(error)) => outage = Some(state::unavailable(&error)),
                 result => return result,
             }
@@ -171,24 +171,28 @@ impl Recall {
     fn given(&self, log: &SessionLog) -> (Turn, Vec<Event>) {
         let (settings, catalog) = (&self.book.config().recall, self.snapshot.catalog());
         let given = log.given(settings.window);
-        let mut query = Query::new(&self.message).limit(settings.limit).given(&given);
+        let query = Query::new(&self.message).limit(settings.limit).given(&given);
+        let mut recalled = self.snapshot.recall(&query);
         let mut events = vec![Event::Turn];
-        if self.options.host_loads_mentions {
-            query = query.without_mentions();
-            let mentions = self.snapshot.index().mentions(&self.message);
-            let entries = mentions.iter().filter_map(|mention| catalog.resolve(&mention.name));
-            events.extend(entries.map(|e| Event::Loaded { skill: e.key(), digest: e.digest() }));
+        if let Some(host_expands) = &self.options.host_expands {
+            for mention in self.snapshot.index().mentions(&self.message) {
+                if let Some(entry) = catalog.resolve(&mention.name).filter(|e| host_expands(e)) {
+                    recalled.retain(|other| other.name != mention.name);
+                    events.push(Event::Loaded { skill: entry.key(), digest: entry.digest() });
+                }
+            }
         }
 
         let by_tool = |_: &Entry| Delivery::by_tool(&self.book.verbs(None));
         let mut options = InjectionOptions::default();
         options.budget = self.options.budget.unwrap_or(settings.budget);
+        options.is_budget_hard = self.options.budget.is_some();
         options.message = &self.message;
         options.delivery = match &self.options.delivery {
             Some(delivery) => &**delivery,
             None => &by_tool,
         };
-        let injection = Injection::render(catalog, &self.snapshot.recall(&query), options);
+        let injection = Injection::render(catalog, &recalled, options);
 
         let mut skills = Vec::new();
         for (entry, is_whole) in injection.skills {

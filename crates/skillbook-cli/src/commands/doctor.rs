@@ -1,0 +1,224 @@
+//! `skillbook doctor`
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use serde_json::Value;
+use skillbook::{Config, Environment, Skillbook};
+use skills_core::{Layer, Problem, Severity, text::counted};
+
+use crate::{
+    app::App,
+    exit::Outcome,
+    host::{
+        Host,
+        registration::{self, Registration},
+        settings_file,
+    },
+    output,
+};
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Doctor {}
+
+#[derive(Default, Serialize)]
+struct Findings {
+    version: &'static str,
+    config: Vec<String>,
+    state: Option<String>,
+    cache: Option<String>,
+    model: Option<String>,
+    write_folder: Option<String>,
+    skills: usize,
+    proposals: usize,
+    folders: Vec<FolderFinding>,
+    hosts: Vec<HostFinding>,
+    problems: Vec<Problem>,
+}
+
+#[derive(Serialize)]
+struct FolderFinding {
+    path: String,
+    source: Layer,
+    exists: bool,
+    skills: usize,
+}
+
+#[derive(Serialize)]
+struct HostFinding {
+    name: &'static str,
+    /// Its program is on `PATH`, or its settings exist.
+    installed: bool,
+    hook: bool,
+    mcp: bool,
+}
+
+impl Doctor {
+    pub(crate) async fn run(self, app: &App) -> Outcome {
+        let environment = Environment::current();
+        let mut found = Findings { version: env!("CARGO_PKG_VERSION"), ..Findings::default() };
+        match app.open().await {
+            Ok(book) => found.library(&book).await,
+            Err(error) => found.problems.push(match error.downcast::<Problem>() {
+                Ok(problem) => problem,
+                Err(error) => {
+                    Problem::error("cannot-open", format!("{error:#}"), "correct the setting")
+                }
+            }),
+        }
+        for host in Host::ALL {
+            found.host(host, &environment);
+        }
+        if app.json {
+            output::json(&found)?;
+        } else {
+            found.print(&environment)?;
+        }
+        Ok(found.problems.iter().all(|problem| problem.severity != Severity::Error).into())
+    }
+}
+
+impl Findings {
+    async fn library(&mut self, book: &Skillbook) {
+        let shown = |path: &Path| path.display().to_string();
+        self.config = book.config().files.iter().map(|file| shown(file)).collect();
+        self.state = Some(book.database().to_string());
+        self.cache = book.cache_dir().map(shown);
+        self.model.clone_from(&book.config().model.name);
+        self.write_folder = Some(shown(book.write_folder()));
+
+        let catalog = book.catalog().await;
+        self.skills = catalog.entries().len();
+        for (path, source) in book.folders() {
+            let files = catalog.entries().iter().filter_map(|entry| entry.path());
+            let skills = files.filter(|file| file.starts_with(path)).count();
+            self.folders.push(FolderFinding {
+                path: shown(path),
+                source,
+                exists: path.is_dir(),
+                skills,
+            });
+        }
+        for problem in catalog.problems() {
+            let mut problem = problem.clone();
+            if problem.code == "state-unavailable" {
+                problem.severity = Severity::Error;
+            }
+            self.problems.push(problem);
+        }
+        for entry in catalog.entries() {
+            if let Some(missing) = entry.availability.missing() {
+                let cause = format!("the skill `{}` needs {missing}", entry.label());
+                let problem =
+                    Problem::warning("unavailable", cause, "provide that, or it is never recalled");
+                self.problems.push(problem.at(entry.path().unwrap_or(Path::new(""))));
+            }
+        }
+        if self.problems.iter().all(|problem| problem.code != "state-unavailable") {
+            self.proposals = book.registry().proposals().await.map_or(0, |waiting| waiting.len());
+        }
+    }
+
+    fn host(&mut self, host: Host, environment: &Environment) {
+        let Ok(Registration { hooks_file, server_file }) = Registration::of(host, environment)
+        else {
+            return;
+        };
+        let mut problems = host.view(environment).problems;
+        let [hooks, servers] = [&hooks_file, &server_file].map(|file| {
+            settings_file::read(file).map_err(|problem| problems.push(problem)).unwrap_or_default()
+        });
+        let again = format!("run `skillbook setup {}`", host.id());
+        let mut programs: Vec<(String, &PathBuf)> = Vec::new();
+        let mut missing = Vec::new();
+        for (event, _) in registration::events(host) {
+            let Some((group, position, words)) = registration::hook(&hooks, event) else {
+                missing.push(*event);
+                continue;
+            };
+            programs.extend(words.into_iter().next().map(|program| (program, &hooks_file)));
+            if host == Host::Codex && !is_trusted(&servers, event, group, position) {
+                let cause = format!("Codex does not run the {event} hook until you trust it");
+                let help = "start Codex, and trust it under /hooks";
+                problems.push(Problem::warning("hook-untrusted", cause, help).at(&hooks_file));
+            }
+        }
+        let hook = !programs.is_empty();
+        if hook && !missing.is_empty() {
+            let cause = format!("{host} has no hook for {}", missing.join(" or "));
+            problems.push(Problem::warning("hook-incomplete", cause, &again).at(&hooks_file));
+        }
+        if hook && (hooks["disableAllHooks"] == true || servers["features"]["hooks"] == false) {
+            let cause = format!("hooks are switched off in {host}, so nothing is recalled");
+            problems.push(Problem::warning("hooks-off", cause, "switch them on in its settings"));
+        }
+        let server = registration::server(&servers, host);
+        programs.extend(server.map(|program| (program.to_owned(), &server_file)));
+        for (program, file) in
+            programs.iter().filter(|(program, _)| environment.which(program).is_none())
+        {
+            let cause = format!("{host} is set to run {program}, which is not there");
+            problems.push(Problem::error("program-missing", cause, &again).at(file));
+        }
+
+        let installed =
+            environment.which(host.id()).is_some() || hooks_file.exists() || server_file.exists();
+        self.hosts.push(HostFinding { name: host.id(), installed, hook, mcp: server.is_some() });
+        for problem in problems {
+            if !self.problems.contains(&problem) {
+                self.problems.push(problem);
+            }
+        }
+    }
+
+    fn print(&self, environment: &Environment) -> std::io::Result<()> {
+        let mut rows = Vec::new();
+        let mut row = |label: &str, value: String| rows.push(format!("{label:<13}{value}"));
+        row("version", self.version.to_owned());
+        self.config.iter().for_each(|file| row("config", file.clone()));
+        if let Some(state) = &self.state {
+            if let Some(file) = Config::user_file(environment).filter(|_| self.config.is_empty()) {
+                row("config", format!("none; yours would be {}", file.display()));
+            }
+            row("state", state.clone());
+            row("cache", self.cache.clone().unwrap_or("none".into()));
+            row("model", self.model.clone().unwrap_or("none".into()));
+            row(
+                "skills",
+                format!("{}, and {} to review", self.skills, counted(self.proposals, "proposal")),
+            );
+        }
+        self.write_folder.iter().for_each(|folder| row("writes to", folder.clone()));
+        for FolderFinding { path, source, exists, skills } in &self.folders {
+            let holds = if *exists { counted(*skills, "skill") } else { "absent".to_owned() };
+            row("folder", format!("{path} ({source}, {holds})"));
+        }
+        for HostFinding { name, installed, hook, mcp } in &self.hosts {
+            let state = match (hook, mcp) {
+                (true, true) => "hook and MCP server registered".to_owned(),
+                (true, false) => "hook registered, but no MCP server".to_owned(),
+                (false, true) => "MCP server registered, but no hook".to_owned(),
+                _ if *installed => format!("not set up; run `skillbook setup {name}`"),
+                _ => "not found".to_owned(),
+            };
+            row(name, state);
+        }
+        output::text(&rows.join("\n"))?;
+        // A library's many warnings must not crowd out those that no other command shows.
+        let (own, of_skills): (Vec<_>, Vec<_>) =
+            self.problems.iter().partition(|p| p.code.starts_with("hook"));
+        output::asides(of_skills);
+        own.into_iter().for_each(output::problem);
+        if self.problems.is_empty() { output::text("\nNothing is wrong.") } else { Ok(()) }
+    }
+}
+
+/// Whether Codex has recorded trust in the hook at this position. It alone can tell whether that
+/// was for the present command.
+fn is_trusted(config: &Value, event: &str, group: usize, position: usize) -> bool {
+    let end = format!("hooks.json:{}:{group}:{position}", event.to_lowercase());
+    let mut states = config["hooks"]["state"].as_object().into_iter().flatten();
+    states.any(|(key, state)| {
+        key.replace('_', "").ends_with(&end) && state["trusted_hash"].is_string()
+    })
+}

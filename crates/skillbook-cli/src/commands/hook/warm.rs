@@ -1,0 +1,47 @@
+//! Finishes in the background what the hook had no time for.
+//!
+//! Otherwise a library too large to index before the deadline would never be indexed.
+
+use std::{
+    fs::{self, File},
+    path::Path,
+    process::{Command, Stdio},
+    time::Duration,
+};
+
+use anyhow::{Context, Result};
+use skillbook::Environment;
+
+use super::{Hook, answer::Visit};
+use crate::{app::App, host::Host};
+
+/// Ends a run that is stuck, as on a hung mount.
+pub(super) const DEADLINE: Duration = Duration::from_secs(120);
+
+/// Runs this command again with `--warm`, apart from the host's pipes and signals.
+pub(super) fn start(host: Host, dir: &Path) {
+    let Ok(program) = std::env::current_exe() else { return };
+    let mut command = Command::new(program);
+    command.args(std::env::args_os().skip(1)).args(["--warm", host.id()]).arg(dir);
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    let _ = command.spawn();
+}
+
+/// Reads and indexes the skills, unless another process is doing so.
+pub(super) async fn run(hook: &Hook, app: &App, host: &Path, dir: &Path) -> Result<()> {
+    let host = Host::ALL.into_iter().find(|known| host == Path::new(known.id()));
+    let Visit { book, .. } =
+        Visit::open(hook, app, host, Environment::current().with_working_dir(dir)).await?;
+    let cache = book.cache_dir().context("there is no cache to fill")?;
+    let mut folder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
+    folder.recursive(true).create(cache)?;
+    let lock = File::create(cache.join("warming.lock"))?;
+    if lock.try_lock().is_ok() {
+        book.snapshot().await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,233 @@
+//! Answers a client's requests.
+
+use std::fmt::Display;
+
+use rmcp::{
+    ErrorData, RoleServer, ServerHandler,
+    model::{
+        CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock,
+        GetPromptRequestParams, GetPromptResponse, GetPromptResult, Implementation,
+        ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult, ListToolsResult,
+        PaginatedRequestParams, PromptMessage, ReadResourceRequestParams, ReadResourceResponse,
+        ReadResourceResult, ResourceTemplate, Role, ServerCapabilities, ServerConfig,
+        SubscriptionFilter,
+    },
+    service::{NotificationContext, RequestContext, SubscriptionContext},
+};
+use serde_json::Value;
+use skillbook::{Session, Speaker, skills_registry::Decision, skills_tools::Format};
+use skills_core::{Catalog, text::shorten, tool::Reply};
+use tokio::task::spawn_blocking;
+
+use super::{
+    changes::Changes,
+    consent::{self, Asked, Questions},
+    listing,
+};
+
+type Context = RequestContext<RoleServer>;
+type Page = Option<PaginatedRequestParams>;
+type Result<T> = std::result::Result<T, ErrorData>;
+
+pub(super) struct Server {
+    session: Session,
+    speaker: Speaker,
+    changes: Changes,
+    questions: Questions,
+}
+
+impl Server {
+    pub(super) async fn start(session: Session, speaker: Speaker) -> Self {
+        let changes = Changes::watch(session.book().clone()).await;
+        Self { session, speaker, changes, questions: Questions::default() }
+    }
+
+    fn has_skills(&self) -> bool {
+        self.session.book().config().addons.skills
+    }
+
+    async fn catalog(&self) -> Catalog {
+        if self.has_skills() { self.session.book().catalog().await } else { Catalog::default() }
+    }
+
+    /// The lines of the instructions whose tools are on offer.
+    fn instructions(&self) -> String {
+        let verbs = self.session.book().verbs(Some(&self.speaker));
+        let names = [
+            ("{load}", Some(verbs.load)),
+            ("{search}", verbs.search),
+            ("{create}", verbs.create),
+            ("{update}", verbs.update),
+        ];
+        let lines = include_str!("instructions.md").lines().filter_map(|line| {
+            match names.iter().find(|(blank, _)| line.contains(blank)) {
+                Some((blank, name)) => Some(line.replace(blank, name.as_ref()?)),
+                None => Some(line.to_owned()),
+            }
+        });
+        lines.collect::<Vec<_>>().join(" ")
+    }
+
+    async fn call(
+        &self,
+        call: CallToolRequestParams,
+        context: &Context,
+    ) -> skillbook::Result<CallToolResponse> {
+        if let Some((proposal, decision)) = self.questions.answer_in(&call) {
+            return self.session.answer(&self.speaker, proposal, decision).await.map(result);
+        }
+        let arguments = call.arguments.map_or(Value::Null, Value::Object);
+        let reply = self.session.call(&self.speaker, &call.name, arguments).await?;
+        let Some(id) = reply.proposal.filter(|_| consent::can_ask(context)) else {
+            return Ok(result(reply));
+        };
+        let question = self.session.book().registry().proposal(id).await?.question();
+        Ok(match self.questions.ask(id, &question, context).await {
+            Asked::Later(request) => request.into(),
+            Asked::Answered(Decision::Defer) => result(reply),
+            Asked::Answered(decision) => {
+                result(self.session.answer(&self.speaker, id, decision).await?)
+            }
+        })
+    }
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        let capabilities = ServerCapabilities::builder()
+            .enable_prompts()
+            .enable_prompts_list_changed()
+            .enable_resources()
+            .enable_resources_list_changed()
+            .enable_tools();
+        let mut info = ServerConfig::new(capabilities.build());
+        info.server_info = Implementation::new("skillbook", env!("CARGO_PKG_VERSION"));
+        info.instructions = self.has_skills().then(|| self.instructions());
+        info
+    }
+
+    async fn list_tools(&self, _: Page, _: Context) -> Result<ListToolsResult> {
+        let specs = self.session.tools(&self.speaker);
+        let tools = specs
+            .iter()
+            .map(|spec| serde_json::from_value(Format::Mcp.shape(spec)).map_err(internal));
+        Ok(ListToolsResult::with_all_items(tools.collect::<Result<_>>()?))
+    }
+
+    async fn call_tool(
+        &self,
+        call: CallToolRequestParams,
+        context: Context,
+    ) -> Result<CallToolResponse> {
+        let may_write =
+            |spec: &skills_core::tool::Spec| spec.effect != skills_core::tool::Effect::Reads;
+        let writes = self
+            .session
+            .tools(&self.speaker)
+            .iter()
+            .any(|spec| spec.name == call.name && may_write(spec));
+        let response = self.call(call, &context).await;
+        if writes {
+            self.changes.look();
+        }
+        // Clients show a result to the model, which can tell the user. Many hide an error.
+        Ok(response
+            .unwrap_or_else(|error| result(Reply::refused(format!("Skillbook failed: {error}")))))
+    }
+
+    async fn list_prompts(&self, page: Page, _: Context) -> Result<ListPromptsResult> {
+        let (prompts, next_cursor) = listing::page(&self.catalog().await, page, listing::prompt);
+        Ok(ListPromptsResult { next_cursor, ..ListPromptsResult::with_all_items(prompts) })
+    }
+
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        _: Context,
+    ) -> Result<GetPromptResponse> {
+        let unknown = || {
+            ErrorData::invalid_params(format!("no skill {:?}", shorten(&request.name, 80)), None)
+        };
+        let entry = self.catalog().await.resolve(&request.name).cloned().ok_or_else(unknown)?;
+        // A use that goes uncounted is no reason to withhold the skill.
+        let _ = self.session.loaded(&entry).await;
+        let given = Value::Object(request.arguments.unwrap_or_default());
+        let text = spawn_blocking(move || {
+            listing::instructions(&entry, given[listing::ARGUMENTS].as_str().unwrap_or_default())
+        });
+        let message = PromptMessage::new_text(Role::User, text.await.map_err(internal)?);
+        Ok(GetPromptResult::new(vec![message]).into())
+    }
+
+    async fn list_resources(&self, page: Page, _: Context) -> Result<ListResourcesResult> {
+        let (resources, next_cursor) =
+            listing::page(&self.catalog().await, page, listing::resource);
+        Ok(ListResourcesResult { next_cursor, ..ListResourcesResult::with_all_items(resources) })
+    }
+
+    async fn list_resource_templates(
+        &self,
+        _: Page,
+        _: Context,
+    ) -> Result<ListResourceTemplatesResult> {
+        let template = ResourceTemplate::new(listing::TEMPLATE, "skill-file");
+        let template = template.with_description("A file in a skill's folder");
+        Ok(ListResourceTemplatesResult::with_all_items(vec![template]))
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        _: Context,
+    ) -> Result<ReadResourceResponse> {
+        let catalog = self.catalog().await;
+        let read = spawn_blocking(move || listing::read(&catalog, &request.uri));
+        let (contents, skill) = read.await.map_err(internal)??;
+        if let Some(entry) = skill {
+            let _ = self.session.loaded(&entry).await;
+        }
+        Ok(ReadResourceResult::new(vec![contents]).into())
+    }
+
+    /// A client from before 2026-07-28 is told of changes unasked.
+    async fn on_initialized(
+        &self,
+        NotificationContext { peer, .. }: NotificationContext<RoleServer>,
+    ) {
+        let mut news = self.changes.subscribe();
+        tokio::spawn(async move {
+            while news.changed().await.is_ok()
+                && peer.notify_prompt_list_changed().await.is_ok()
+                && peer.notify_resource_list_changed().await.is_ok()
+            {}
+        });
+    }
+
+    fn accepted_subscription_filter(
+        &self,
+        asked: &SubscriptionFilter,
+    ) -> Option<SubscriptionFilter> {
+        Some(asked.clone())
+    }
+
+    async fn listen(&self, context: SubscriptionContext) -> Result<()> {
+        let mut news = self.changes.subscribe();
+        while let Some(Ok(())) =
+            context.request_context().ct.run_until_cancelled(news.changed()).await
+        {
+            // Each fails if the client did not ask for it.
+            let _ = context.sink().notify_prompt_list_changed().await;
+            let _ = context.sink().notify_resource_list_changed().await;
+        }
+        Ok(())
+    }
+}
+
+fn result(reply: Reply) -> CallToolResponse {
+    let content = vec![ContentBlock::text(reply.content)];
+    if reply.ok { CallToolResult::success(content) } else { CallToolResult::error(content) }.into()
+}
+
+fn internal(error: impl Display) -> ErrorData {
+    ErrorData::internal_error(error.to_string(), None)
+}
