@@ -3,6 +3,7 @@
 mod bench;
 mod boundaries;
 mod dist;
+mod hosts;
 mod outsiders;
 mod smoke;
 mod verify;
@@ -20,6 +21,8 @@ use xshell::Shell;
 enum Task {
     /// Run rustfmt, the crate-boundary check, clippy, the tests and the docs build
     Verify(verify::Verify),
+    /// Run only the checks of `verify --hosts`
+    Hosts,
     /// Assemble a distribution, test what was built, and pack it
     Dist(dist::Dist),
     /// Measure speed and memory against peers
@@ -33,6 +36,7 @@ fn main() -> Result<()> {
     shell.change_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(".."));
     match Task::parse() {
         Task::Verify(task) => task.run(&shell),
+        Task::Hosts => hosts::Hosts::install(&shell)?.check(&shell, &["--locked"]),
         Task::Dist(task) => task.run(&shell),
         Task::Bench(task) => task.run(&shell),
         Task::Smoke(task) => task.run(&shell),

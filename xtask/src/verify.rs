@@ -3,7 +3,7 @@
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
-use crate::{boundaries, outsiders};
+use crate::{boundaries, hosts::Hosts, outsiders};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Verify {
@@ -13,12 +13,16 @@ pub(crate) struct Verify {
     /// Also build consumers and distributions outside the workspace, and package the crates
     #[arg(long)]
     dist: bool,
+    /// Also try the real Claude Code, Codex and MCP SDK, installed from npm, against a mock model
+    #[arg(long)]
+    hosts: bool,
 }
 
 impl Verify {
     /// The quick checks come first. All builds share one feature set, so each crate builds once.
     pub(crate) fn run(self, shell: &Shell) -> Result<()> {
         let all = ["--workspace", "--all-features", "--locked"];
+        let hosts = self.hosts.then(|| Hosts::install(shell)).transpose()?;
         cmd!(shell, "cargo fmt --all --check").run()?;
         boundaries::check(shell)?;
         cmd!(shell, "cargo clippy {all...} --all-targets -- -D warnings").run()?;
@@ -34,6 +38,9 @@ impl Verify {
                 .run()?;
         }
         cmd!(shell, "cargo doc {all...} --no-deps").env("RUSTDOCFLAGS", "-D warnings").run()?;
+        if let Some(hosts) = hosts {
+            hosts.check(shell, all)?;
+        }
         if self.dist {
             outsiders::check(shell)?;
         }

@@ -65,6 +65,14 @@ impl Reply {
         Self { status: 200, headers: Vec::new(), body: body.into(), delivery: Delivery::Whole }
     }
 
+    /// A stream of server-sent events, each named by its `type`.
+    pub fn events(events: impl IntoIterator<Item = Value>) -> Self {
+        let frame = |event: Value| {
+            format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap_or("message"))
+        };
+        Self::raw(String::from_iter(events.into_iter().map(frame))).header("content-type", "text/event-stream")
+    }
+
     /// Nothing, for as long as the client stays.
     pub fn hang() -> Self {
         Self { delivery: Delivery::Never, ..Self::raw("") }
@@ -104,7 +112,10 @@ impl Reply {
         for (name, value) in &self.headers {
             write!(bytes, "{name}: {value}\r\n")?;
         }
-        write!(bytes, "content-type: application/json\r\ncontent-length: {length}\r\n\r\n")?;
+        if self.headers.iter().all(|(name, _)| name != "content-type") {
+            write!(bytes, "content-type: application/json\r\n")?;
+        }
+        write!(bytes, "content-length: {length}\r\n\r\n")?;
         bytes.extend(&self.body[..sent]);
         stream.write_all(&bytes)
     }

@@ -8,6 +8,7 @@ mod checking;
 mod configuration;
 mod dreaming;
 mod feedback;
+mod hooking;
 mod managing;
 mod memory;
 mod postgres;
@@ -16,6 +17,8 @@ mod recalling;
 mod reporting;
 mod sandbox;
 mod semantic;
+mod serving;
+mod setting_up;
 mod state;
 #[cfg(unix)]
 mod terminal;

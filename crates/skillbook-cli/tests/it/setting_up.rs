@@ -1,0 +1,179 @@
+//! `setup` and `doctor`.
+
+use serde_json::{Value, json};
+
+use crate::sandbox::{Run, Sandbox, each};
+
+const SETTINGS: &str = r#"{
+    // mine
+    "model": "opus",
+    "hooks": {
+        "UserPromptSubmit": [
+            { "hooks": [{ "type": "command", "command": "echo skillbook hook" }] }
+        ]
+    }
+}
+"#;
+const CONFIG: &str = "# mine\nmodel = \"o\" # too\n\n[mcp_servers.other]\ncommand = \"x\"\n";
+
+fn parsed(sandbox: &Sandbox, path: &str) -> Value {
+    serde_json::from_str(&sandbox.read(path)).unwrap()
+}
+
+#[test]
+fn it_is_safe_twice_and_removal_gives_back_every_byte() {
+    for line_end in ["\n", "\r\n"] {
+        for (host, files) in [
+            (
+                "claude",
+                [
+                    ("home/.claude/settings.json", SETTINGS),
+                    ("home/.claude.json", "\u{feff}{\n  \"n\": 1.50\n}\n"),
+                ],
+            ),
+            ("codex", [("home/.codex/hooks.json", SETTINGS), ("home/.codex/config.toml", CONFIG)]),
+        ] {
+            let sandbox = Sandbox::new();
+            let before = files.map(|(_, text)| text.replace('\n', line_end));
+            sandbox.write(files[0].0, &before[0]).write(files[1].0, &before[1]);
+            let read = || files.map(|(path, _)| sandbox.read(path));
+
+            assert!(sandbox.run(&["setup", host, "--dry-run"]).stdout.contains("Would register"));
+            assert_eq!(read(), before);
+            sandbox.json(&["setup", host]);
+            let once = read();
+            assert!(
+                once[0].contains(&format!("hook --host {host}")) && once[1].contains("\"mcp\"")
+            );
+            sandbox.json(&["setup", host]);
+            assert_eq!(read(), once);
+            sandbox.json(&["setup", host, "--remove"]);
+            assert_eq!(read(), before);
+        }
+    }
+}
+
+#[test]
+fn global_options_are_carried_over_and_a_later_run_replaces_them() {
+    let sandbox = Sandbox::new();
+    sandbox.json(&["setup", "claude", "--agent", "old"]);
+    sandbox.json(&["--state", "my state", "setup", "claude", "--memory"]);
+    let state = dunce::canonicalize(sandbox.path("project")).unwrap().join("my state");
+    let arguments = json!(["mcp", "--host", "claude", "--memory", "--state", state]);
+    assert_eq!(parsed(&sandbox, "home/.claude.json")["mcpServers"]["skillbook"]["args"], arguments);
+
+    let groups =
+        parsed(&sandbox, "home/.claude/settings.json")["hooks"]["UserPromptSubmit"].clone();
+    assert_eq!(groups.as_array().unwrap().len(), 1);
+    let words = shlex::split(groups[0]["hooks"][0]["command"].as_str().unwrap()).unwrap();
+    assert_eq!(json!(words[2..]), json!(arguments.as_array().unwrap()[1..]));
+
+    let run = sandbox.run(&[
+        "setup",
+        "claude",
+        "--dry-run",
+        "--state",
+        "postgres://u:secret@db.invalid/x",
+    ]);
+    assert!(run.stdout.contains("db.invalid") && !run.stdout.contains("secret"), "{run:#?}");
+}
+
+#[test]
+fn the_hosts_own_variables_move_their_files() {
+    let sandbox = Sandbox::new();
+    for (host, variable) in [("claude", "CLAUDE_CONFIG_DIR"), ("codex", "CODEX_HOME")] {
+        Run::of(sandbox.command(&["setup", host]).env(variable, sandbox.path(host)))
+            .assert_says(0, &[]);
+    }
+    for file in
+        ["claude/settings.json", "claude/.claude.json", "codex/hooks.json", "codex/config.toml"]
+    {
+        assert!(sandbox.read(file).contains("skillbook"), "{file}");
+    }
+    assert_eq!(sandbox.path("home").read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn a_file_that_cannot_be_understood_stops_both_from_changing() {
+    for (host, file, text, said, other) in [
+        (
+            "claude",
+            "home/.claude.json",
+            "{\n\"a\": 1\n\"b\": 2}",
+            "not JSON",
+            "home/.claude/settings.json",
+        ),
+        (
+            "claude",
+            "home/.claude/settings.json",
+            r#"{"hooks": []}"#,
+            "`hooks`",
+            "home/.claude.json",
+        ),
+        (
+            "codex",
+            "home/.codex/config.toml",
+            "a = 1\nb =",
+            "config.toml:2",
+            "home/.codex/hooks.json",
+        ),
+        (
+            "codex",
+            "home/.codex/config.toml",
+            "[mcp_servers.skillbook]\ncommand = 'x'",
+            "another",
+            "home/.codex/hooks.json",
+        ),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write(file, text).run(&["setup", host]).assert_says(1, &[said]);
+        assert!(sandbox.read(file) == text && !sandbox.path(other).exists());
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_linked_dotfile_stays_a_link_and_keeps_its_mode() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let sandbox = Sandbox::new();
+    sandbox.write("dotfiles/claude.json", "{}");
+    let real = sandbox.path("dotfiles/claude.json");
+    std::fs::set_permissions(&real, PermissionsExt::from_mode(0o640)).unwrap();
+    symlink("../dotfiles/claude.json", sandbox.path("home/.claude.json")).unwrap();
+    sandbox.json(&["setup", "claude"]);
+    assert!(sandbox.path("home/.claude.json").is_symlink());
+    assert!(sandbox.read("dotfiles/claude.json").contains("skillbook"));
+    assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+}
+
+#[test]
+fn the_doctor_shows_what_is_in_use() {
+    let sandbox = Sandbox::new();
+    sandbox.skill("deploy", "Use when shipping", "Ship.").json(&["setup", "claude"]);
+    let run = sandbox.run(&["doctor"]);
+    for text in
+        ["(project, 1 skill)", "state.db", "hook and MCP server registered", "Nothing is wrong"]
+    {
+        assert!(run.code == 0 && run.stdout.contains(text), "{text}: {run:#?}");
+    }
+    sandbox.json(&["setup", "codex"]);
+    assert_eq!(each(&sandbox.json(&["doctor"])["problems"], "code"), ["hook-untrusted"; 2]);
+}
+
+#[test]
+fn the_doctor_goes_on_past_each_fault() {
+    let sandbox = Sandbox::new();
+    sandbox.configure("disabeld = []").write("home/.codex/hooks.json", "{");
+    sandbox.write(
+        "home/.claude.json",
+        r#"{"mcpServers": {"skillbook": {"command": "/gone/skillbook"}}}"#,
+    );
+    sandbox.run(&["doctor"]).assert_says(1, &["disabeld", "hooks.json", "/gone/skillbook"]);
+
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("project/file", "")
+        .run(&["doctor", "--state", "file"])
+        .assert_says(1, &["state-unavailable"]);
+}
