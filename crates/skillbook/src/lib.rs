@@ -73,3 +73,7 @@ pub use snapshot::Snapshot;
 pub use sources::built_in;
 pub use state::State;
 pub use {skills_context, skills_core, skills_loader, skills_recall, skills_tools};
+
+#[cfg(all(doctest, feature = "feedback"))]
+#[doc = include_str!("../../../docs/embedding.md")]
+struct Manual;
