@@ -22,6 +22,9 @@ use crate::workspace;
 const PACKAGES: &str = include_str!("../hosts/package.json");
 const CLIENT: &str = include_str!("../hosts/client.mjs");
 
+/// Tries one host, given the target folder.
+type Check = fn(&Path) -> Result<()>;
+
 /// The hosts, while they are being installed.
 pub(crate) struct Hosts {
     target: PathBuf,
@@ -40,7 +43,7 @@ impl Hosts {
     pub(crate) fn check(self, shell: &Shell, selection: &[&str]) -> Result<()> {
         cmd!(shell, "cargo build {selection...} --bin skillbook").run()?;
         self.installing.join().map_err(|_| anyhow!("the installation panicked"))??;
-        let checks: [(&str, fn(&Path) -> Result<()>); 3] =
+        let checks: [(&str, Check); 3] =
             [("Claude Code", claude::check), ("Codex", codex::check), ("the MCP SDK", sdk)];
         for (name, check) in checks {
             let start = Instant::now();

@@ -70,7 +70,8 @@ impl Reply {
         let frame = |event: Value| {
             format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap_or("message"))
         };
-        Self::raw(String::from_iter(events.into_iter().map(frame))).header("content-type", "text/event-stream")
+        Self::raw(String::from_iter(events.into_iter().map(frame)))
+            .header("content-type", "text/event-stream")
     }
 
     /// Nothing, for as long as the client stays.

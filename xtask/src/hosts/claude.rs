@@ -60,11 +60,16 @@ fn reply(call: Option<(&str, Value)>) -> Reply {
             json!({"type": "input_json_delta", "partial_json": input.to_string()}),
             "tool_use",
         ),
-        None => (json!({"type": "text", "text": ""}), json!({"type": "text_delta", "text": "Done."}), "end_turn"),
+        None => (
+            json!({"type": "text", "text": ""}),
+            json!({"type": "text_delta", "text": "Done."}),
+            "end_turn",
+        ),
     };
     let usage = json!({"input_tokens": 1, "output_tokens": 1});
     let id = format!("msg_{}", block["name"].as_str().unwrap_or("last"));
-    let message = json!({"id": id, "role": "assistant", "model": "mock", "content": [], "usage": usage});
+    let message =
+        json!({"id": id, "role": "assistant", "model": "mock", "content": [], "usage": usage});
     Reply::events([
         json!({"type": "message_start", "message": message}),
         json!({"type": "content_block_start", "index": 0, "content_block": block}),

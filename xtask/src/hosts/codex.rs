@@ -53,7 +53,10 @@ pub(super) fn check(target: &Path) -> Result<()> {
     script.send(("load_skill", json!({"name": "invoices"})))?;
     script.send(("skill_create", new_skill()))?;
     home.run(&codex, &["exec", "-c", waits, "-c", allows, ROLLBACK.message])?;
-    home.expect_sent(&[ROLLBACK.body, ALWAYS_ON, INVOICES.body, "waits for the owner's consent"], &[])?;
+    home.expect_sent(
+        &[ROLLBACK.body, ALWAYS_ON, INVOICES.body, "waits for the owner's consent"],
+        &[],
+    )?;
     ensure!(home.ask(&["review"])?["proposals"][0]["skill"] == "release", "no proposal waits");
 
     // One of its own comes as a pointer.
@@ -74,7 +77,8 @@ fn trust_hooks(home: &Home) -> Result<()> {
     let mut lines = BufReader::new(output).lines().map_while(Result::ok);
     let mut request = |method: &str, params: Value| {
         writeln!(input, "{}", json!({"id": method, "method": method, "params": params}))?;
-        let mut messages = lines.by_ref().filter_map(|line| serde_json::from_str::<Value>(&line).ok());
+        let mut messages =
+            lines.by_ref().filter_map(|line| serde_json::from_str::<Value>(&line).ok());
         messages.find(|message| message["id"] == method).context("Codex did not answer")
     };
     request("initialize", json!({"clientInfo": {"name": "verify", "version": "1"}}))?;
@@ -85,7 +89,8 @@ fn trust_hooks(home: &Home) -> Result<()> {
     let mut config = fs::read_to_string(home.path(CONFIG))?;
     let hooks = listed["result"]["data"][0]["hooks"].as_array();
     for hook in hooks.with_context(|| format!("Codex lists no hooks: {listed}"))? {
-        config += &format!("\n[hooks.state.{}]\ntrusted_hash = {}\n", hook["key"], hook["currentHash"]);
+        config +=
+            &format!("\n[hooks.state.{}]\ntrusted_hash = {}\n", hook["key"], hook["currentHash"]);
     }
     home.write(CONFIG, &config)
 }

@@ -96,7 +96,9 @@ impl Home {
         command.envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
         command.envs(["TMPDIR", "CLAUDE_CODE_TMPDIR"].map(|name| (name, self.path("tmp"))));
         // Whatever a host would fetch despite its switches ends at the mock.
-        command.envs(["HTTPS_PROXY", "HTTP_PROXY", "https_proxy", "http_proxy"].map(|name| (name, origin)));
+        command.envs(
+            ["HTTPS_PROXY", "HTTP_PROXY", "https_proxy", "http_proxy"].map(|name| (name, origin)),
+        );
         command.envs([
             ("NO_PROXY", "127.0.0.1"),
             ("ANTHROPIC_BASE_URL", origin),
@@ -132,7 +134,9 @@ impl Home {
         let requests = self.api.requests();
         let last = requests.iter().rfind(|request| request.body["tools"].is_array());
         let sent = last.context("the model was never asked")?.body.to_string();
-        let end = &sent[sent.floor_char_boundary(sent.find("\"tools\":").unwrap_or(sent.len()).saturating_sub(3000))..];
+        let end = &sent[sent.floor_char_boundary(
+            sent.find("\"tools\":").unwrap_or(sent.len()).saturating_sub(3000),
+        )..];
         let end = &end[..end.floor_char_boundary(3000)];
         for text in present {
             ensure!(sent.contains(text), "the model was not sent {text:?}: …{end}");
