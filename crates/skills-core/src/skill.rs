@@ -32,6 +32,8 @@ pub struct Meta {
     pub see_also: Vec<String>,
     /// The author's other hints for recall: `when_to_use`, `triggers`, `tags` and `keywords`.
     pub triggers: Vec<String>,
+    /// The words of its body say little of when it applies (`recall-ignores-body`).
+    pub recall_ignores_body: bool,
     /// What it needs of the machine.
     pub requires: Requirements,
     /// The body belongs in every prompt.

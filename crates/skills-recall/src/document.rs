@@ -88,6 +88,7 @@ impl Reader {
         }
 
         self.counts.values_mut().for_each(|count| count.is_declared = true);
+        let body = if entry.meta().recall_ignores_body { "" } else { body };
         if !body.is_empty() {
             visit(Key::HAS_BODY, Impact { strength: 1.0, is_declared: false });
         }

@@ -26,7 +26,7 @@ pub(crate) struct Term {
     pub(crate) key: Key,
     pub(crate) weight: f32,
     pub(crate) is_pair: bool,
-    commonness: f32,
+    pub(crate) commonness: f32,
     /// The number of its first word.
     at: usize,
 }

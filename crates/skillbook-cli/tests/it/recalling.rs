@@ -120,3 +120,22 @@ fn eval_exits_1_on_a_miss() {
 fn the_examples_pass_their_trigger_tests() {
     assert_eq!(Sandbox::new().json(&["--skills", EXAMPLES, "eval"])["passed"], 5);
 }
+
+#[test]
+fn the_built_in_skills_come_only_when_skills_are_the_topic() {
+    let sandbox = Sandbox::new();
+    let best = |message| sandbox.json(&["recall", message])["hits"][0]["name"].clone();
+    for message in [
+        "fix my deploy",
+        "add a step to the script",
+        "update the description",
+        "I pasted the wrong thing, ignore that",
+        "what is the expiry date of my card?",
+        "give me instructions for two tasks",
+    ] {
+        assert!(best(message).is_null(), "{message}");
+    }
+    assert_eq!(best("save this as a skill"), "writing-skills");
+    assert_eq!(best("how should I structure this skill?"), "skill.design");
+    assert_eq!(best("these two skills conflict"), "skill.compose");
+}

@@ -36,6 +36,7 @@ pub(super) fn meta(root: &Node, body: &str) -> Meta {
         aliases: distinct(name.chain(aliases)),
         see_also: distinct(values(levels.iter().copied(), &SEE_ALSO_KEYS).flat_map(list)),
         triggers: distinct(values(levels.iter().copied(), &TRIGGER_KEYS).flat_map(texts)),
+        recall_ignores_body: is_set(iter::once(root).chain(&metadata), "recall-ignores-body"),
         requires: Requirements {
             waived: is_set(&waiving, "always"),
             ..requirements(root, &levels)

@@ -13,6 +13,10 @@ use crate::{
 const RARITY_POWER: f32 = 0.8;
 /// What a skill gains when the message holds every word of its name.
 const WHOLE_NAME: f32 = 0.25;
+/// In a small library even "wrong" is rare. This is what such a word keeps in a body, at least.
+const EVERYDAY_IN_BODY: f32 = 0.5;
+/// With this many skills, their counts tell half of how common a word is.
+const SMALL_LIBRARY: f32 = 30.0;
 
 /// The postings of a message's terms.
 pub(super) struct Matches<'a> {
@@ -41,12 +45,13 @@ impl<'a> Matches<'a> {
         // room to use.
         let bodies = Holders::new(parts, Key::HAS_BODY)?.count() as f32 / entries.max(1) as f32;
         let in_body = (2.0 * bodies).min(1.0).sqrt();
+        let everyday = EVERYDAY_IN_BODY.powf(SMALL_LIBRARY / (SMALL_LIBRARY + entries as f32));
         let weigh = |term: &Term| {
             let holders = Holders::new(parts, term.key)?;
             let rarity = idf(holders.count().max(1)) / idf(1);
             let rarity = if term.is_pair { rarity } else { rarity.powf(RARITY_POWER) };
             let worth = term.weight * rarity / luck;
-            Ok(([worth * in_body, worth], holders))
+            Ok(([worth * in_body * everyday.powf(term.commonness), worth], holders))
         };
         let words = message.terms.iter().filter(|term| !term.is_pair);
         let names = words.map(|word| Holders::new(parts, word.key.in_name()));

@@ -58,6 +58,23 @@ fn holds_for_one_skill() {
 }
 
 #[test]
+fn everyday_words_in_a_body_are_no_topic_though_one_skill_alone_has_them() {
+    let body = "If the result looks wrong, go back and look again. Keep the old name.";
+    let index = index([entry("ledger", "description: Use when reconciling invoices", body)]);
+    assert_eq!(recall(&index, "that name looks wrong"), NOTHING);
+}
+
+#[test]
+fn a_skill_can_keep_its_body_out_of_recall() {
+    let with = |frontmatter| {
+        let index = index([entry("ledger", frontmatter, "Quickbooks and Xero. Xero, Quickbooks.")]);
+        recall(&index, "xero or quickbooks?")
+    };
+    assert_eq!(with("description: Invoices"), ["ledger"]);
+    assert_eq!(with("description: Invoices\nmetadata: {recall-ignores-body: 'true'}"), NOTHING);
+}
+
+#[test]
 fn a_search_does_not_abstain() {
     let hits = index([]).search(&Query::new("thanks, that works").limit(10));
     assert!(hits.iter().any(|hit| hit.name == "rollback"), "{hits:?}");
