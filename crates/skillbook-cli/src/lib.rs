@@ -17,6 +17,7 @@ mod host;
 mod input;
 mod output;
 mod private_file;
+mod progress;
 
 use std::process::ExitCode;
 

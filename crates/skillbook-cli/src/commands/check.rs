@@ -7,7 +7,7 @@ use serde_json::json;
 use skillbook::skills_loader::check::{self, Code, Report};
 use skills_core::{Severity, text::counted};
 
-use crate::{app::App, exit::Outcome, output};
+use crate::{app::App, exit::Outcome, output, progress};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Check {
@@ -27,7 +27,7 @@ pub(crate) struct Check {
 
 impl Check {
     pub(crate) async fn run(self, app: &App) -> Outcome {
-        let mut report = self.report(app).await?;
+        let mut report = progress::during("Checking", self.report(app)).await?;
         let mut fixed = Vec::new();
         if self.fix {
             let outcome = report.fix();

@@ -11,7 +11,7 @@ use skills_core::text::counted;
 use crate::{
     app::App,
     exit::{Answer, Outcome},
-    output,
+    output, progress,
 };
 
 /// How many rows one pass gets for what it did not act on.
@@ -37,7 +37,9 @@ impl Dream {
                 std::future::pending::<()>().await;
             }
         };
-        let report = book.dream_until(&app.speaker(), options, interrupted).await?;
+        let speaker = app.speaker();
+        let dream = book.dream_until(&speaker, options, interrupted);
+        let report = progress::during("Dreaming", dream).await?;
         if app.json {
             output::json(&report)?;
         } else {

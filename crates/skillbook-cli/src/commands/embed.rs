@@ -1,14 +1,14 @@
 //! `skillbook embed`, and the same first run for the commands that rank.
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::ProgressBar;
 use serde_json::json;
-use skillbook::{Progress, Skillbook};
+use skillbook::{Progress, Skillbook, Snapshot};
 use skills_core::text::counted;
 
 use crate::{
     app::App,
     exit::{Answer, Outcome},
-    output,
+    output, progress,
 };
 
 #[derive(Debug, clap::Args)]
@@ -16,7 +16,7 @@ pub(crate) struct Embed {}
 
 impl Embed {
     pub(crate) async fn run(self, app: &App) -> Outcome {
-        let embedded = app.open().await?.embed(progress()).await?;
+        let embedded = app.open().await?.embed(bars()).await?;
         if app.json {
             output::json(&json!({"embedded": embedded}))?;
         } else {
@@ -31,12 +31,18 @@ impl Embed {
 pub(crate) async fn first_run(book: &Skillbook) {
     if book.is_semantic() && book.config().addons.skills {
         // A failure comes back among the problems of whatever ranks next.
-        let _ = book.embed(progress()).await;
+        let _ = book.embed(bars()).await;
     }
 }
 
+/// The skills, ready to be ranked. The first time, that can take a while.
+pub(crate) async fn snapshot(book: &Skillbook) -> skillbook::Result<Snapshot> {
+    first_run(book).await;
+    progress::during("Indexing skills", book.snapshot()).await
+}
+
 /// Draws a bar for each stage on a terminal, and elsewhere says once that the stage began.
-fn progress() -> impl FnMut(Progress) + Send {
+fn bars() -> impl FnMut(Progress) + Send {
     let mut stage: Option<(&str, ProgressBar)> = None;
     move |progress| {
         let (title, counts, done, total) = match progress {
@@ -54,14 +60,9 @@ fn progress() -> impl FnMut(Progress) + Send {
 }
 
 fn bar(title: &str, counts: &str, total: Option<u64>) -> ProgressBar {
-    let bar = total.map_or_else(ProgressBar::no_length, ProgressBar::new);
+    let bar = progress::bar(&format!("{title} {{wide_bar}} {counts} {{eta}}"), total);
     if bar.is_hidden() {
         output::note(&format!("{title} for semantic recall."));
     }
-    if let Ok(style) =
-        ProgressStyle::with_template(&format!("{title} {{wide_bar}} {counts} {{eta}}"))
-    {
-        bar.set_style(style);
-    }
-    bar.with_finish(ProgressFinish::AndClear)
+    bar
 }

@@ -22,8 +22,7 @@ pub(crate) struct Eval {
 impl Eval {
     pub(crate) async fn run(self, app: &App) -> Outcome {
         let book = app.open().await?;
-        super::embed::first_run(&book).await;
-        let snapshot = book.snapshot().await?;
+        let snapshot = super::embed::snapshot(&book).await?;
         output::failures(&snapshot.problems());
         let files = match &self.file {
             Some(path) => vec![read(path, snapshot.catalog())?],

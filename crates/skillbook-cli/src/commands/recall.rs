@@ -47,8 +47,7 @@ struct Hits {
 impl Recall {
     pub(crate) async fn run(self, app: &App) -> Outcome {
         let book = app.open().await?;
-        super::embed::first_run(&book).await;
-        let snapshot = book.snapshot().await?;
+        let snapshot = super::embed::snapshot(&book).await?;
         let catalog = snapshot.catalog();
         output::failures(&snapshot.problems());
         let limit = self.limit.unwrap_or(book.config().recall.limit);

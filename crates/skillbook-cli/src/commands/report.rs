@@ -19,6 +19,7 @@ use crate::{
     exit::{Answer, Outcome},
     output,
     private_file::PrivateFile,
+    progress,
 };
 
 const DEFAULT_FILE: &str = "skillbook-report.html";
@@ -36,7 +37,8 @@ impl Report {
         ensure!(speaker.may_write(), "the report is for an owner or admin, not a {}", speaker.role);
         let book = app.open().await?;
         let catalog = book.catalog().await;
-        let figures = Figures::gather(&book, &catalog, &speaker).await?;
+        let figures = Figures::gather(&book, &catalog, &speaker);
+        let figures = progress::during("Comparing skills", figures).await?;
         // The name's ending turns on escaping, for every value.
         let template = include_str!("report/page.html");
         let page = Environment::new().render_named_str("page.html", template, Serde(&figures))?;

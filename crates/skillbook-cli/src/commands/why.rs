@@ -28,8 +28,7 @@ struct Told<'a> {
 impl Why {
     pub(crate) async fn run(self, app: &App) -> Outcome {
         let (text, book) = (input::text(&self.text)?, app.open().await?);
-        super::embed::first_run(&book).await;
-        let (snapshot, settings) = (book.snapshot().await?, &book.config().recall);
+        let (snapshot, settings) = (super::embed::snapshot(&book).await?, &book.config().recall);
         output::failures(&snapshot.problems());
         let given = match self.session {
             Some(id) => {
