@@ -64,6 +64,18 @@ impl Problem {
         Self { line: Some(line), ..self }
     }
 
+    /// Names the line of `text` where a parser stopped, at byte `offset`. If a web page, a word
+    /// processor or a chat left its mark on that line, that becomes the cause: the eye misses it.
+    pub fn within(self, text: &str, offset: usize) -> Self {
+        let ends = text.bytes().take(offset).filter(|byte| *byte == b'\n').count();
+        let line = text.lines().nth(ends).unwrap_or_default();
+        let (message, help) = match mark_of_pasting(line) {
+            Some((cause, remedy)) => (cause.to_owned(), remedy.to_owned()),
+            None => (self.message, self.help),
+        };
+        Self { line: Some(ends + 1), message, help, ..self }
+    }
+
     /// The place as `path:line`, as far as it is known.
     pub fn place(&self) -> Option<String> {
         match (self.path.as_os_str().is_empty(), self.line) {
@@ -91,4 +103,27 @@ impl fmt::Display for Severity {
             Self::Error => "error",
         })
     }
+}
+
+/// The cause and the remedy. In straight quotes or a `#` comment, any character is welcome.
+fn mark_of_pasting(line: &str) -> Option<(&'static str, &'static str)> {
+    if line.trim_start().starts_with("```") {
+        return Some(("this is a Markdown code fence", "remove the lines that start with ```"));
+    }
+    let mut quote = None;
+    for c in line.chars() {
+        match (quote, c) {
+            (Some(opening), _) if c == opening => quote = None,
+            (None, '"' | '\'') => quote = Some(c),
+            (None, '#') => break,
+            (None, '‘' | '’' | '“' | '”' | '„') => {
+                return Some(("this line has curly quotes", "type straight ones, \" or '"));
+            }
+            (None, '\u{a0}' | '\u{2000}'..='\u{200b}' | '\u{202f}' | '\u{3000}') => {
+                return Some(("this line has a no-break or other odd space", "retype its spaces"));
+            }
+            _ => {}
+        }
+    }
+    None
 }

@@ -134,8 +134,8 @@ impl TriggerTests {
         let line_at = |offset: usize| line_ends.partition_point(|end| *end < offset) + 1;
         let file: File = toml::from_str(&text).map_err(|error| {
             let help = "write TOML, such as `should = [\"a prompt\"]` and `should_not = [...]`";
-            let problem = Problem::error(CODE, error.message(), help);
-            problem.on_line(line_at(error.span().map_or(0, |span| span.start)))
+            let offset = error.span().map_or(0, |span| span.start);
+            Problem::error(CODE, error.message(), help).within(&text, offset)
         })?;
 
         let plain = |recalls| {

@@ -20,6 +20,10 @@ fn a_mistake_is_named_with_its_line() {
         ("[consent]\ntools = 'yes'", ["config.toml:2", "`ask` or `auto`"]),
         ("timezone = 'Mars/Olympus'", ["config.toml", "IANA"]),
         ("disabled = [", ["config.toml:1", "help:"]),
+        ("```toml\ndisabled = []\n```", ["config.toml:1", "code fence"]),
+        ("\ntimezone = “UTC”", ["config.toml:2", "curly quotes"]),
+        ("timezone\u{a0}= 'UTC'", ["config.toml:1", "no-break"]),
+        ("timezone =\u{a0}'UTC'", ["config.toml:1", "no-break"]),
     ] {
         sandbox.configure(toml).run(&["list"]).assert_says(1, &words);
     }

@@ -65,7 +65,7 @@ impl File<'_> {
         let text = format::decode(&bytes).0;
         let written = DeTable::parse(&text).map_err(|error| invalid(&error, &text))?;
         if let Some((at, problem)) = keys::first_fault(written.get_ref(), self.project.is_none()) {
-            return Err(problem.on_line(line_at(&text, at)));
+            return Err(problem.within(&text, at));
         }
         // Typed here, where a wrong value still has a line.
         let config: Config = toml::from_str(&text).map_err(|error| invalid(&error, &text))?;
@@ -140,11 +140,7 @@ fn invalid(error: &toml::de::Error, text: &str) -> Problem {
     let help = "correct that line; text goes in quotes, and a Windows path in single quotes";
     let problem = Problem::error("invalid-config", error.message().trim(), help);
     match error.span() {
-        Some(span) => problem.on_line(line_at(text, span.start)),
+        Some(span) => problem.within(text, span.start),
         None => problem,
     }
-}
-
-fn line_at(text: &str, offset: usize) -> usize {
-    text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1
 }

@@ -44,6 +44,10 @@ fn a_fault_is_named_with_its_line() {
         ("skill = 'a'\nshould = [' ']", "line 2: the prompt is empty"),
         ("should = ['x']", "line 1: the case names no skill"),
         ("", "the file has no cases"),
+        ("```toml\nshould = ['x']\n```", "line 1: this is a Markdown code fence"),
+        ("skill = 'a'\nshould = [“undo it”]", "line 2: this line has curly quotes"),
+        ("should = [\n\u{a0} 'x',\n]", "line 2: this line has a no-break"),
+        ("should = 'say “hi”'", "line 1: invalid type"),
     ] {
         let problem = TriggerTests::parse(text.as_bytes(), None).unwrap_err().to_string();
         assert!(problem.starts_with(expected), "{problem}");
