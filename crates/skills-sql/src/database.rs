@@ -2,11 +2,13 @@
 
 use std::{fmt, path::Path, sync::Arc};
 
+use jiff::Timestamp;
 use skills_core::{StoreError, text};
-use sqlx::{AnyPool, SqlStr};
+use sqlx::{AnyPool, SqlStr, query};
 use tokio::sync::OnceCell;
 
 use crate::{
+    columns::millis,
     engine::{Connection, Engine, Lock, Server, Transaction},
     schema,
 };
@@ -75,6 +77,26 @@ impl Database {
         operation: impl Future<Output = sqlx::Result<T>>,
     ) -> Result<T, StoreError> {
         operation.await.map_err(|error| self.failure(&error))
+    }
+
+    /// Runs `statements` as one transaction if `probe` finds a row. Each takes `cutoff` as `$1`.
+    ///
+    /// Hosts ask on every turn and there is nearly never a row, so the probe takes no lock.
+    pub(crate) async fn sweep(
+        &self,
+        cutoff: Timestamp,
+        probe: &'static str,
+        statements: &[&'static str],
+    ) -> sqlx::Result<()> {
+        let anything = query(probe).bind(millis(cutoff));
+        if anything.fetch_optional(&mut *self.read().await?).await?.is_none() {
+            return Ok(());
+        }
+        let mut transaction = self.write().await?;
+        for statement in statements {
+            query(*statement).bind(millis(cutoff)).execute(&mut *transaction).await?;
+        }
+        transaction.commit().await
     }
 
     pub(crate) fn failure(&self, error: &sqlx::Error) -> StoreError {

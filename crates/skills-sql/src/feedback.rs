@@ -155,18 +155,7 @@ impl FeedbackStore for Database {
     }
 
     async fn fold(&self, cutoff: Timestamp) -> Result<(), StoreError> {
-        self.run(async {
-            let anything = query(ANYTHING_TO_FOLD).bind(millis(cutoff));
-            if anything.fetch_optional(&mut *self.read().await?).await?.is_none() {
-                return Ok(());
-            }
-            let mut transaction = self.write().await?;
-            for statement in FOLD {
-                query(statement).bind(millis(cutoff)).execute(&mut *transaction).await?;
-            }
-            transaction.commit().await
-        })
-        .await
+        self.run(self.sweep(cutoff, ANYTHING_TO_FOLD, &FOLD)).await
     }
 
     async fn mark(&self, library: &Scope, topics: &[Digest], mark: Mark) -> Result<(), StoreError> {
