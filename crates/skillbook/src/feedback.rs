@@ -81,7 +81,7 @@ impl Skillbook {
     }
 
     /// Where feedback is kept.
-    pub fn feedback_store(&self) -> &dyn FeedbackStore {
+    pub(crate) fn feedback_store(&self) -> &dyn FeedbackStore {
         &*self.0.stores.feedback
     }
 

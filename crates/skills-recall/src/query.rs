@@ -12,7 +12,6 @@ const DEFAULT_LIMIT: usize = 3;
 pub struct Query<'a> {
     pub(crate) text: &'a str,
     pub(crate) limit: usize,
-    pub(crate) loads_mentions: bool,
     pub(crate) similarity: Option<Similarity<'a>>,
     given: Option<&'a Given>,
     includes_always_on: bool,
@@ -48,7 +47,6 @@ impl<'a> Query<'a> {
         Self {
             text,
             limit: DEFAULT_LIMIT,
-            loads_mentions: true,
             similarity: None,
             given: None,
             includes_always_on: false,
@@ -63,12 +61,6 @@ impl<'a> Query<'a> {
     /// Drops the skills that the conversation holds. No weaker one takes their place.
     pub fn given(self, given: &'a Given) -> Self {
         Self { given: Some(given), ..self }
-    }
-
-    /// Leaves mentioned skills out, for a host that loads them itself.
-    /// [`Index::mentions`](crate::Index::mentions) still tells which they are.
-    pub fn without_mentions(self) -> Self {
-        Self { loads_mentions: false, ..self }
     }
 
     /// Recalls always-on skills too, for a caller whose prompt does not hold them.

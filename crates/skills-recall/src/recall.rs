@@ -15,10 +15,8 @@ impl Index {
     /// it mentions, then those that fit it, then those that they link to.
     pub fn recall(&self, query: &Query) -> Vec<Recalled> {
         let chosen = self.choose(query, &self.fused(query));
-        let is_wanted = |choice: &Choice| {
-            !query.holds(choice.entry) && (query.loads_mentions || choice.cause != Cause::Mention)
-        };
-        chosen.into_iter().filter(is_wanted).map(|choice| self.recalled(choice)).collect()
+        let is_new = |choice: &Choice| !query.holds(choice.entry);
+        chosen.into_iter().filter(is_new).map(|choice| self.recalled(choice)).collect()
     }
 
     /// The available skills that `text` calls as `$name` or `/name`, user-only ones included.

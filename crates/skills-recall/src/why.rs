@@ -69,8 +69,6 @@ pub enum Verdict {
     AlwaysOn,
     /// The conversation holds it.
     AlreadyGiven,
-    /// It was mentioned, and the host loads mentions itself.
-    LeftToHost,
     /// It fits the message too little.
     UnderFloor,
     /// Other skills took the places, or fit far better.
@@ -154,7 +152,6 @@ impl Index {
         match (cause, winner) {
             _ if query.is_in_prompt(entry) => Verdict::AlwaysOn,
             _ if query.was_given(entry) => Verdict::AlreadyGiven,
-            (Some(Cause::Mention), _) if !query.loads_mentions => Verdict::LeftToHost,
             (Some(cause), _) => Verdict::Recalled { cause },
             (None, Some(winner)) => shadowed_by(winner),
             _ if entry.meta().user_only => Verdict::UserOnly,
@@ -216,7 +213,6 @@ impl fmt::Display for Explanation {
             Verdict::NotCarried => "this agent does not carry it".into(),
             Verdict::AlwaysOn => "it is always on, so the prompt holds it already".into(),
             Verdict::AlreadyGiven => "this session holds it already".into(),
-            Verdict::LeftToHost => "the message calls it by name, so the host loads it".into(),
             Verdict::UnderFloor => format!(
                 "it scores {score:.2}, under the floor of {floor:.2}; \
                  put the message's words in its description or triggers"

@@ -53,9 +53,9 @@ fn no_mention_is_cut_by_the_limit() {
 }
 
 #[test]
-fn a_host_that_loads_mentions_gets_only_the_rest() {
+fn mentions_can_be_told_from_matches() {
     let (index, text) = (index([]), "/standup then review the pull request");
-    assert_eq!(names(&index, Query::new(text).without_mentions()), ["code-review"]);
+    assert_eq!(names(&index, Query::new(text)), ["standup", "code-review"]);
     assert_eq!(mentions(&index, text), ["standup"]);
 }
 

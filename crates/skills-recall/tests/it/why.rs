@@ -22,7 +22,7 @@ fn each_obstacle_is_named() {
     let index = Index::build(Catalog::new(entries, hidden, Vec::new()));
     let mut given = Given::default();
     given.insert("held".parse().unwrap(), index.catalog()["held"].digest());
-    let query = Query::new("kafka consumer lag /standup").given(&given).without_mentions();
+    let query = Query::new("kafka consumer lag /standup").given(&given);
 
     for (name, verdict) in [
         ("off", "disabled"),
@@ -32,7 +32,7 @@ fn each_obstacle_is_named() {
         ("uncarried", "not-carried"),
         ("on", "always-on"),
         ("held", "already-given"),
-        ("standup", "left-to-host"),
+        ("standup", "recalled"),
         ("rollback", "under-floor"),
         ("nonesuch", "unknown"),
     ] {
