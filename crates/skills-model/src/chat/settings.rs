@@ -130,7 +130,7 @@ impl ChatSettings {
     /// A provider's words, fit for an error: one short line with no key.
     pub(super) fn quote(&self, words: &str) -> String {
         let words = match &self.key {
-            Some(key) => words.replace(key, "[key]"),
+            Some(key) => words.replace(key, "[redacted]"),
             None => words.to_owned(),
         };
         text::shorten(&text::one_line(&secrets::redact(&words)), 300).into_owned()

@@ -119,7 +119,7 @@ async fn the_key_is_in_no_error_log_or_debug_output() {
         assert!(!shown.contains(KEY) && !shown.contains('\x1b'), "{shown}");
     }
     let log = log.0.lock().unwrap();
-    assert!(log.contains("bad key [key]") && !log.contains(KEY), "{log}");
+    assert!(log.contains("bad key [redacted]") && !log.contains(KEY), "{log}");
 }
 
 /// Every event at every level, as text.
