@@ -14,6 +14,7 @@ mod memory;
 mod postgres;
 mod reading;
 mod recalling;
+mod releases;
 mod reporting;
 mod sandbox;
 mod semantic;
