@@ -77,7 +77,7 @@ fn nothing_that_an_erased_speaker_said_stays_in_the_file() {
     let as_a = |arguments: &[&str]| sandbox.json(&[arguments, &["--speaker", "a"]].concat());
     as_a(&["turn", "--session", "s", "Put the quokka cam live"]);
     as_a(&["call", "load_skill", r#"{"name": "deploy"}"#, "--session", "s"]);
-    as_a(&["feedback", "down", "--session", "s", "--note", "The quokka is gone"]);
+    as_a(&["feedback", "up", "--session", "s", "--note", "The quokka is on"]);
     let is_in_file = || {
         let bytes = std::fs::read(sandbox.path("state/state.db")).unwrap();
         String::from_utf8_lossy(&bytes).contains("quokka")
