@@ -39,7 +39,8 @@ impl Verify {
         }
         cmd!(shell, "cargo doc {all...} --no-deps").env("RUSTDOCFLAGS", "-D warnings").run()?;
         if let Some(hosts) = hosts {
-            hosts.check(shell, all)?;
+            // With `--tests`, the program that the tests ran is not built again.
+            hosts.check(shell, &[all, &["--tests"][..]].concat())?;
         }
         if self.dist {
             outsiders::check(shell)?;

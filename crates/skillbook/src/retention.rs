@@ -24,6 +24,7 @@ pub struct Erased {
 impl Skillbook {
     /// Erases all that the speaker with this id said, in every scope and whichever addons are on.
     /// If it fails, some of it may be left: call it again.
+    #[cfg_attr(not(any(feature = "memory", feature = "feedback")), expect(unused))]
     pub async fn erase_speaker(&self, id: &str) -> Result<Erased> {
         let mut erased = Erased::default();
         #[cfg(feature = "memory")]
