@@ -48,9 +48,7 @@ pub(crate) fn check(shell: &Shell) -> Result<()> {
     )?;
     broken_plugins_fail_by_name(shell, outside.path())?;
 
-    let members = workspace.packages.iter().filter(|package| package.publish.is_none());
-    let members = members.map(|package| format!("--package={}", package.name));
-    Ok(cmd!(shell, "cargo package {members...} --no-verify --allow-dirty --quiet").run()?)
+    Ok(cmd!(shell, "cargo package --workspace --no-verify --allow-dirty --quiet").run()?)
 }
 
 /// Builds a program whose only dependency is `package`.

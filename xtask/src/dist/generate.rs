@@ -51,7 +51,11 @@ fn manifest(shell: &Shell, distribution: &Distribution, workspace: &Metadata) ->
     let mut shared = root["workspace"].as_table().context("no [workspace]")?.clone();
     shared.retain(|key, _| matches!(key, "resolver" | "package" | "dependencies" | "lints"));
 
-    let published: Vec<_> = workspace.packages.iter().filter(|p| p.publish.is_none()).collect();
+    let published: Vec<_> = workspace
+        .packages
+        .iter()
+        .filter(|p| p.publish.is_none() && p.name.starts_with("skill"))
+        .collect();
     let dependency = |package: &Package| {
         let path = if distribution.is_program() {
             package.manifest_path.with_file_name("").to_string()
