@@ -9,7 +9,7 @@ mod smoke;
 mod verify;
 mod workspace;
 
-use std::path::Path;
+use std::{env, path::Path};
 
 use anyhow::Result;
 use clap::Parser;
@@ -32,6 +32,7 @@ enum Task {
 }
 
 fn main() -> Result<()> {
+    forget_own_package();
     let shell = Shell::new()?;
     shell.change_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(".."));
     match Task::parse() {
@@ -40,5 +41,18 @@ fn main() -> Result<()> {
         Task::Dist(task) => task.run(&shell),
         Task::Bench(task) => task.run(&shell),
         Task::Smoke(task) => task.run(&shell),
+    }
+}
+
+/// `cargo run` describes this package in variables that `ring`'s build script watches. Passed on,
+/// they would make Cargo rebuild half of the workspace whenever it is next run by hand.
+#[expect(unsafe_code)]
+fn forget_own_package() {
+    for (name, _) in env::vars_os() {
+        let is_set_by_cargo = |start| name.to_string_lossy().starts_with(start);
+        if ["CARGO_PKG_", "CARGO_MANIFEST_"].into_iter().any(is_set_by_cargo) {
+            // SAFETY: this runs first in `main`, so no other thread can be reading the environment.
+            unsafe { env::remove_var(name) };
+        }
     }
 }
