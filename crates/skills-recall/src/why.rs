@@ -129,7 +129,9 @@ impl Index {
             score: score_of(choice.entry),
             words: self.top_words(query.text, choice.entry),
         };
-        let ahead = chosen.iter().take_while(|choice| !choice.is(entry));
+        // A linked skill only takes room that the matches left, so it outranks nothing.
+        let ahead = (chosen.iter().take_while(|choice| !choice.is(entry)))
+            .filter(|choice| !matches!(choice.cause, Cause::SeeAlso(_)));
         let shadows = (catalog.hidden().iter())
             .filter(|hidden| hidden.by == HiddenBy::Shadowing)
             .filter(|hidden| hidden.entry.name() == entry.name());

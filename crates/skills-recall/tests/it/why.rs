@@ -54,3 +54,15 @@ fn an_outranked_skill_learns_by_whom_and_on_which_words() {
     assert!(why.words.iter().any(|word| word.word == "Kafka consumers"), "{why:?}");
     assert!((why.words.iter().map(|word| word.score).sum::<f32>() - why.score).abs() < 1e-4);
 }
+
+#[test]
+fn a_skill_that_is_only_linked_is_no_rival() {
+    let index = index([
+        entry("kafka-lag", "description: Tune Kafka consumer lag\nsee-also: standup", ""),
+        described("streams", "Tune Kafka"),
+    ]);
+    let query = Query::new("Kafka consumers lagging");
+    assert!(index.why("standup", &query).is_recalled());
+    let rivals = index.why("streams", &query).rivals;
+    assert_eq!(Vec::from_iter(rivals.iter().map(|rival| &rival.name)), ["kafka-lag"]);
+}
