@@ -15,7 +15,9 @@ mod facts;
 mod feedback;
 mod history;
 mod hook;
+mod learn;
 mod list;
+mod log;
 mod manual;
 mod mcp;
 mod memory;
@@ -50,6 +52,10 @@ pub(crate) enum Command {
     Turn(turn::Turn),
     /// Explain why a skill is or is not recalled for a text
     Why(why::Why),
+    /// Show what the latest turns were given
+    Log(log::Log),
+    /// Teach recall from labelled examples, or erase what it has learned
+    Learn(learn::Learn),
     /// Test which prompts recall which skills
     Eval(eval::Eval),
     /// Get the model and embed the skills, for semantic recall
@@ -123,6 +129,8 @@ impl Command {
             Self::Recall(command) => command.run(app).await,
             Self::Turn(command) => command.run(app).await,
             Self::Why(command) => command.run(app).await,
+            Self::Log(command) => command.run(app).await,
+            Self::Learn(command) => command.run(app).await,
             Self::Eval(command) => command.run(app).await,
             Self::Embed(command) => command.run(app).await,
             Self::Tools(command) => command.run(app).await,

@@ -84,3 +84,9 @@ pub(crate) fn line(prompt: &str) -> io::Result<Option<String>> {
     }
     Ok(Some(line.trim().to_owned()))
 }
+
+/// Asks a question of yes or no. With no terminal, the answer is no.
+pub(crate) fn agrees(question: &str) -> io::Result<bool> {
+    let answer = if has_terminal() { line(&format!("{question} [y/N]"))? } else { None };
+    Ok(answer.is_some_and(|answer| matches!(&*answer.to_lowercase(), "y" | "yes")))
+}

@@ -17,8 +17,11 @@ pub(crate) fn text(argument: &str) -> Result<String> {
     if argument != "-" {
         return Ok(argument.to_owned());
     }
-    let bytes = limited(io::stdin().lock()).context("cannot read standard input")?;
-    Ok(format::decode(&bytes).0.into_owned())
+    Ok(format::decode(&piped()?).0.into_owned())
+}
+
+pub(crate) fn piped() -> Result<Vec<u8>> {
+    limited(io::stdin().lock()).context("cannot read standard input")
 }
 
 pub(crate) fn file(path: &Path) -> Result<Vec<u8>> {

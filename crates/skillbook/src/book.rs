@@ -7,7 +7,7 @@ use std::{
 };
 
 use jiff::{Timestamp, tz::TimeZone};
-use skills_core::{Journal, Layer, Model, Scope, SessionKey, Tool};
+use skills_core::{Journal, Layer, Model, Scope, SessionKey, Tool, journal::TurnRecord};
 use skills_loader::Environment;
 
 use crate::{
@@ -98,6 +98,15 @@ impl Skillbook {
     /// The record of sessions and usage.
     pub fn journal(&self) -> &dyn Journal {
         &*self.0.stores.journal
+    }
+
+    /// What the latest `limit` turns in its scope were given, or those of one session, newest first.
+    pub async fn recent_turns(
+        &self,
+        session: Option<&str>,
+        limit: usize,
+    ) -> Result<Vec<TurnRecord>> {
+        Ok(self.journal().turns(self.scope(), session, limit).await?)
     }
 
     /// The database that holds its state.

@@ -67,7 +67,8 @@ impl Skillbook {
         Ok(all)
     }
 
-    /// Erases feedback, kept prompts and latest messages. A member may erase only their own.
+    /// Erases feedback, kept prompts, latest messages and the lessons that came of them. A member
+    /// may erase only their own.
     pub async fn forget(&self, speaker: &Speaker, what: &Forget) -> Result<Forgotten> {
         let is_own = match what {
             Forget::Speaker(id) => *id == speaker.id,
@@ -77,7 +78,7 @@ impl Skillbook {
         if !is_own {
             only_writers(speaker, "erase what others said")?;
         }
-        Ok(self.feedback_store().forget(what).await?)
+        Ok(self.erase_words(what).await?.0)
     }
 
     /// Where feedback is kept.
@@ -122,7 +123,7 @@ impl Skillbook {
     }
 }
 
-fn only_writers(speaker: &Speaker, deed: &str) -> Result<()> {
+pub(crate) fn only_writers(speaker: &Speaker, deed: &str) -> Result<()> {
     let refusal =
         format!("Only an owner or admin may {deed}, and the speaker is a {}.", speaker.role);
     if speaker.may_write() {

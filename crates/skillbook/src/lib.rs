@@ -46,6 +46,8 @@ mod session;
 mod snapshot;
 mod sources;
 mod state;
+#[cfg(feature = "feedback")]
+mod teaching;
 mod tools;
 
 pub use book::Skillbook;
@@ -72,6 +74,8 @@ pub use skills_sql;
 pub use snapshot::Snapshot;
 pub use sources::built_in;
 pub use state::State;
+#[cfg(feature = "feedback")]
+pub use teaching::{Example, Taught, UnknownSkill};
 pub use {skills_context, skills_core, skills_loader, skills_recall, skills_tools};
 
 #[cfg(all(doctest, feature = "feedback"))]

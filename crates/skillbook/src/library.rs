@@ -120,8 +120,11 @@ impl Skillbook {
             self.journal().sight(&new, now).await?;
             new.into_iter().for_each(|key| usage.entry(key).or_default().first_seen = Some(now));
         }
+        let pushes = self.journal().pushes(self.scopes()).await?;
         Ok(catalog.clone().annotated(|entry, notes| {
-            notes.usage = usage.get(&entry.key()).copied().unwrap_or_default();
+            let key = entry.key();
+            notes.usage = usage.get(&key).copied().unwrap_or_default();
+            notes.pushes = pushes.get(&key).copied().unwrap_or_default();
         }))
     }
 }

@@ -3,6 +3,10 @@
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 use skills_core::StoreError;
+#[cfg(feature = "feedback")]
+use skills_feedback::store::{Forget, Forgotten};
+#[cfg(feature = "sqlite")]
+use skills_sql::{Existing, TransferError};
 
 use crate::{Result, Skillbook};
 
@@ -19,6 +23,8 @@ pub struct Erased {
     pub feedback: u64,
     /// Prompts that were kept because they led to a skill's use.
     pub prompts: u64,
+    /// Lessons, examples included.
+    pub lessons: u64,
 }
 
 impl Skillbook {
@@ -33,11 +39,53 @@ impl Skillbook {
         }
         #[cfg(feature = "feedback")]
         {
-            let everything = skills_feedback::store::Forget::Speaker(id.to_owned());
-            let gone = self.feedback_store().forget(&everything).await?;
-            (erased.feedback, erased.prompts) = (gone.feedback, gone.prompts);
+            let (gone, lessons) = self.erase_words(&Forget::Speaker(id.to_owned())).await?;
+            erased.feedback = gone.feedback;
+            erased.prompts = gone.prompts;
+            erased.lessons = lessons;
         }
         Ok(erased)
+    }
+
+    /// Like [`Database::import`](skills_sql::Database::import), and also removes what this machine
+    /// has cached of the lessons that it replaces.
+    #[cfg(feature = "sqlite")]
+    pub async fn import_state(
+        &self,
+        file: impl tokio::io::AsyncRead + Unpin,
+        existing: Existing,
+    ) -> Result<u64, TransferError> {
+        // First, so that a failure leaves the database as it was.
+        self.remove_lesson_index().await?;
+        self.database().import(file, existing).await
+    }
+
+    /// Erases people's words wherever they are kept. The number is that of the lessons.
+    #[cfg(feature = "feedback")]
+    pub(crate) async fn erase_words(&self, what: &Forget) -> Result<(Forgotten, u64)> {
+        let lessons = self.lesson_store().forget_lessons(what).await?;
+        let forgotten = self.feedback_store().forget(what).await?;
+        self.remove_lesson_index().await?;
+        Ok((forgotten, lessons))
+    }
+
+    /// The index of lessons holds their words, so it must not outlive one that is erased.
+    #[cfg(any(feature = "feedback", feature = "sqlite"))]
+    pub(crate) async fn remove_lesson_index(&self) -> Result<(), StoreError> {
+        let Some(folder) = self.cache_dir().map(|cache| cache.join("lessons")) else {
+            return Ok(());
+        };
+        let removal = crate::error::blocking(move || match std::fs::remove_dir_all(&folder) {
+            Err(error) if folder.exists() => {
+                let place = folder.display();
+                let message = format!(
+                    "cannot remove the cached lessons in {place}: {error}; delete that folder"
+                );
+                Err(StoreError::new(message))
+            }
+            _ => Ok(()),
+        });
+        removal.await.map_err(StoreError::new)?
     }
 
     /// Drops old events and idle sessions, and keeps their totals. Every turn calls this, but the

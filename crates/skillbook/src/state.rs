@@ -68,7 +68,7 @@ pub(crate) struct Stores {
     #[cfg(feature = "memory")]
     pub(crate) facts: Arc<dyn skills_memory::FactStore>,
     #[cfg(feature = "feedback")]
-    pub(crate) feedback: Arc<dyn skills_feedback::FeedbackStore>,
+    pub(crate) feedback: Arc<dyn skills_feedback::LessonStore>,
     #[cfg(feature = "sqlite")]
     pub(crate) database: Database,
 }

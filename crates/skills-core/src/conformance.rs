@@ -5,4 +5,7 @@
 mod journal;
 mod source;
 
-pub use self::{journal::journal, source::source};
+pub use self::{
+    journal::{journal, journal_of_turns},
+    source::source,
+};

@@ -2,13 +2,18 @@
 
 mod log;
 mod memory;
+mod turn;
 
 use std::collections::{BTreeMap, HashMap};
 
 use jiff::{Timestamp, civil::Date};
 use serde::{Deserialize, Serialize};
 
-pub use self::{log::SessionLog, memory::MemoryJournal};
+pub use self::{
+    log::SessionLog,
+    memory::MemoryJournal,
+    turn::{GivenSkill, TurnRecord, pushed_skills},
+};
 use crate::{Digest, Scope, SessionKey, SkillKey, StoreError, async_trait};
 
 /// Something that happened in a session. Its JSON form is a stored format.
@@ -30,7 +35,7 @@ pub enum Event {
     },
     /// A message arrived.
     Turn,
-    /// Recall put a skill's body in the conversation. This counts as use.
+    /// A skill's body came with a message. This is no use: recall may have been wrong.
     Injected {
         /// The skill.
         skill: SkillKey,
@@ -45,6 +50,8 @@ pub enum Event {
         digest: Digest,
     },
     /// The model or a person loaded a skill. This counts as use.
+    ///
+    /// For a skill that a message calls by name, it comes before the [`Injected`](Self::Injected).
     Loaded {
         /// The skill.
         skill: SkillKey,
@@ -53,6 +60,13 @@ pub enum Event {
     },
     /// The host shortened the conversation, so what was injected is gone.
     Compacted,
+    /// How likely recall thought it that a skill which it has just given was wanted.
+    Weighed {
+        /// The skill.
+        skill: SkillKey,
+        /// Its chance, in thousandths.
+        per_mille: u16,
+    },
     /// An event of a later release.
     #[serde(other)]
     Unknown,
@@ -61,6 +75,14 @@ pub enum Event {
 impl Event {
     /// The skill that this event counts as a use of.
     pub fn used_skill(&self) -> Option<&SkillKey> {
+        match self {
+            Self::Loaded { skill, .. } => Some(skill),
+            _ => None,
+        }
+    }
+
+    /// The skill whose body this event put in the conversation, whoever chose it.
+    pub fn whole_skill(&self) -> Option<&SkillKey> {
         match self {
             Self::Injected { skill, .. } | Self::Loaded { skill, .. } => Some(skill),
             _ => None,
@@ -83,10 +105,28 @@ impl Event {
 pub struct Usage {
     /// When it was first sighted or used.
     pub first_seen: Option<Timestamp>,
-    /// How often it was loaded or injected.
+    /// How often the model or a person chose it.
     pub uses: u64,
     /// When that last happened.
     pub last_used: Option<Timestamp>,
+}
+
+/// How often recall pushed one skill, whole or as a pointer. That is counted apart from its
+/// [`Usage`], since nobody chose it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Pushes {
+    /// How many turns it came with.
+    pub count: u64,
+    /// When that last happened.
+    pub last: Option<Timestamp>,
+}
+
+impl Pushes {
+    /// The totals of a skill that was pushed at least once.
+    pub fn new(count: u64, last: Timestamp) -> Self {
+        Self { count, last: Some(last) }
+    }
 }
 
 /// Storage for sessions and usage. Times are kept to the millisecond.
@@ -118,6 +158,23 @@ pub trait Journal: Send + Sync {
         let mut usage = self.usage(scopes).await?;
         usage.retain(|_, usage| usage.uses > 0);
         Ok(usage)
+    }
+
+    /// The totals of these scopes' skills that were among the [`pushed_skills`] of an append.
+    /// Folding leaves them. A journal that does not count them has none.
+    async fn pushes(&self, _scopes: &[Scope]) -> Result<HashMap<SkillKey, Pushes>, StoreError> {
+        Ok(HashMap::new())
+    }
+
+    /// The latest `limit` turns in a scope, or in its session with the given id, newest first.
+    /// A journal that cannot list them has none.
+    async fn turns(
+        &self,
+        _scope: &Scope,
+        _session: Option<&str>,
+        _limit: usize,
+    ) -> Result<Vec<TurnRecord>, StoreError> {
+        Ok(Vec::new())
     }
 
     /// The uses of these scopes' skills on each UTC day that had any.

@@ -1,8 +1,11 @@
 //! Checks that a [`FeedbackStore`] keeps the contract.
 
+mod lessons;
+
 use jiff::Timestamp;
 use skills_core::{Digest, Role, Scope, SessionKey, SkillKey, SkillName, Speaker, StoreError};
 
+pub use self::lessons::lessons;
 use crate::{
     Exchange, Feedback, Kind, Prompt, Redacted,
     store::{FeedbackStore, Forget, Forgotten, MAX_SUMMARIES, Mark},

@@ -1,5 +1,5 @@
-//! Makes a library of skills better with use: thumbs, corrections, kept prompts, summaries, and
-//! the dream that turns them into changes.
+//! Makes a library of skills better with use: thumbs, corrections, lessons, summaries, and the
+//! dream that turns them into changes.
 //!
 //! Knows nothing of how a change is applied or how recall ranks: the dream asks its host.
 //!
@@ -25,6 +25,7 @@
 pub mod conformance;
 mod correction;
 pub mod dream;
+pub mod lesson;
 mod listener;
 mod overlap;
 mod record;
@@ -33,6 +34,7 @@ mod summary;
 mod terms;
 
 pub use correction::is_correction;
+pub use lesson::{Lesson, LessonStore};
 pub use listener::{Listener, Rated, Thumb};
 pub use overlap::{Overlap, overlaps};
 pub use record::{Exchange, Feedback, Kind, Prompt, Redacted};

@@ -64,10 +64,17 @@ impl<'a> Listener<'a> {
         in_play: &[SkillKey],
     ) -> Result<Option<Feedback>, StoreError> {
         if is_correction(message) {
-            return self.record(Kind::Correction, speaker, message, in_play).await.map(Some);
+            let correction = self.record(Kind::Correction, speaker, message, in_play).await?;
+            if let Some(mut exchange) = self.exchange().await? {
+                exchange.is_corrected = true;
+                self.store.set_exchange(self.session, &exchange, self.now).await?;
+            }
+            return Ok(Some(correction));
         }
         if self.keeps_prompts {
-            let exchange = Exchange::new(speaker.clone(), Redacted::new(message));
+            let mut exchange = Exchange::new(speaker.clone(), Redacted::new(message));
+            exchange.excerpt =
+                Some(Redacted::excerpt(message)).filter(|it| *it != exchange.message);
             self.store.set_exchange(self.session, &exchange, self.now).await?;
         }
         Ok(None)
@@ -80,7 +87,7 @@ impl<'a> Listener<'a> {
         self.store.set_exchange(self.session, &exchange, self.now).await
     }
 
-    /// Recall found these skills for the latest message, and they were used.
+    /// Recall found these skills for the latest message, and the model or the person chose them.
     pub async fn recalled(&self, skills: &[SkillKey]) -> Result<(), StoreError> {
         self.keep(skills, false).await
     }
@@ -119,7 +126,9 @@ impl<'a> Listener<'a> {
     ) -> Result<Feedback, StoreError> {
         let mut feedback = Feedback::new(kind, self.session.clone(), speaker.clone(), self.now);
         feedback.text = Redacted::new(text);
-        feedback.exchange = self.exchange().await?;
+        // Only lessons need the excerpt, and a record lasts much longer than the latest exchange.
+        let exchange = self.exchange().await?;
+        feedback.exchange = exchange.map(|exchange| Exchange { excerpt: None, ..exchange });
         feedback.skills = in_play.iter().take(MAX_SKILLS_IN_PLAY).cloned().collect();
         feedback.id = self.store.record(&feedback).await?;
         Ok(feedback)
@@ -131,8 +140,7 @@ impl<'a> Listener<'a> {
         }
         let Some(Exchange { speaker, message, .. }) = self.exchange().await? else { return Ok(()) };
         // "Yes, go ahead" can come before any load, and a bare `/name` says nothing either.
-        let said = message.split(' ').filter(|word| !word.starts_with(['/', '$']));
-        if said.flat_map(words).filter_map(term).nth(1).is_none() {
+        if telling_words(&message).nth(1).is_none() {
             return Ok(());
         }
         let prompt = |skill: &SkillKey| Prompt {
@@ -150,16 +158,24 @@ impl<'a> Listener<'a> {
         let mut blamed = self.store.prompts(&scopes).await?;
         blamed.retain(|kept| {
             let is_own = kept.session == *self.session && kept.text == *message;
-            let is_alike = || {
-                let terms = Terms::of(&kept.text);
-                asked.shared(&terms) > 1 && asked.share_in(&terms) >= BLAMED_SHARE
-            };
             (down.speaker.may_write() || kept.speaker == down.speaker.id)
-                && (is_own || (kept.teaches && is_alike()))
+                && (is_own || (kept.teaches && is_alike(&asked, &kept.text)))
         });
         self.store.drop_prompts(&blamed).await?;
         Ok(blamed.len())
     }
+}
+
+/// The terms of a message, without the skills that it calls by name.
+pub(crate) fn telling_words(message: &str) -> impl Iterator<Item = String> {
+    let said = message.split_whitespace().filter(|word| !word.starts_with(['/', '$']));
+    said.flat_map(words).filter_map(term)
+}
+
+/// Whether a kept text has enough of a message's terms to be blamed for what that recalled.
+pub(crate) fn is_alike(asked: &Terms, kept: &str) -> bool {
+    let terms = Terms::of(kept);
+    asked.shared(&terms) > 1 && asked.share_in(&terms) >= BLAMED_SHARE
 }
 
 fn context(feedback: &Feedback) -> String {

@@ -1,5 +1,7 @@
 //! What is remembered of a conversation.
 
+mod excerpt;
+
 use std::{fmt, ops::Deref, str::FromStr};
 
 use jiff::Timestamp;
@@ -10,17 +12,21 @@ const MAX_CHARS: usize = 1000;
 /// Well past what is kept, so that a credential that the cut would split is still recognised.
 const MAX_SCANNED_BYTES: usize = 16 << 10;
 
-/// Someone's words as they may be stored: on one line, without credentials, and at most 1,000
-/// characters long.
+/// Someone's words as they may be stored: short, and without credentials or control characters.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Redacted(String);
 
 impl Redacted {
-    /// Redacts and shortens `text`.
+    /// Redacts `text`, and cuts it to one line of at most 1,000 characters.
     pub fn new(text: &str) -> Self {
         let scanned = &text[..text.floor_char_boundary(MAX_SCANNED_BYTES)];
         Self(text::shorten(&text::one_line(&secrets::redact(scanned)), MAX_CHARS).into())
+    }
+
+    /// Redacts `text`, and keeps its line breaks. Past 2,000 characters, its middle is left out.
+    pub fn excerpt(text: &str) -> Self {
+        Self(excerpt::of(text))
     }
 
     /// For a store to hand back what it was given.
@@ -99,12 +105,18 @@ pub struct Exchange {
     pub message: Redacted,
     /// What the agent answered, or nothing if the host does not tell.
     pub answer: Redacted,
+    /// The message as an [excerpt](Redacted::excerpt), where that differs. A lesson is made of it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub excerpt: Option<Redacted>,
+    /// A correction has followed, so the session's latest turn is not this message's.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_corrected: bool,
 }
 
 impl Exchange {
     /// An exchange that has no answer yet.
     pub fn new(speaker: Speaker, message: Redacted) -> Self {
-        Self { speaker, message, answer: Redacted::default() }
+        Self { speaker, message, answer: Redacted::default(), excerpt: None, is_corrected: false }
     }
 }
 

@@ -1,11 +1,13 @@
 //! Sessions and usage.
 
+mod turns;
+
 use std::collections::{BTreeMap, HashMap};
 
 use jiff::{Timestamp, civil::Date, tz::TimeZone};
 use skills_core::{
     Digest, Journal, Scope, SessionKey, SkillKey, StoreError, async_trait,
-    journal::{Event, SessionLog, Usage},
+    journal::{Event, Pushes, SessionLog, TurnRecord, Usage},
 };
 use sqlx::{AnyConnection, query, query_as, query_scalar};
 
@@ -115,6 +117,7 @@ impl Journal for Database {
                     .await?;
             }
             count_uses(&mut transaction, events, at).await?;
+            turns::count_pushes(&mut transaction, events, at).await?;
             transaction.commit().await?;
             Ok(true)
         })
@@ -157,6 +160,19 @@ impl Journal for Database {
 
     async fn used(&self, scopes: &[Scope]) -> Result<HashMap<SkillKey, Usage>, StoreError> {
         self.run(totals(self, USED, scopes)).await
+    }
+
+    async fn pushes(&self, scopes: &[Scope]) -> Result<HashMap<SkillKey, Pushes>, StoreError> {
+        self.run(turns::pushes(self, scopes)).await
+    }
+
+    async fn turns(
+        &self,
+        scope: &Scope,
+        session: Option<&str>,
+        limit: usize,
+    ) -> Result<Vec<TurnRecord>, StoreError> {
+        self.run(turns::latest(self, scope, session, limit)).await
     }
 
     async fn uses_by_day(&self, scopes: &[Scope]) -> Result<BTreeMap<Date, u64>, StoreError> {

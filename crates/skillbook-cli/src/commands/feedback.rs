@@ -29,7 +29,7 @@ pub(crate) enum Feedback {
         #[arg(long, value_name = "ID")]
         session: Option<String>,
     },
-    /// Erase feedback and kept prompts: all of this project's, or with --speaker all of one person's
+    /// Erase feedback, kept prompts and their lessons: all of this project's, or with --speaker all of one person's
     Forget {
         /// Only the feedback with this id
         id: Option<u64>,

@@ -1,9 +1,6 @@
 //! `skillbook memory`
 
-use std::{
-    io::{self, Write},
-    path::PathBuf,
-};
+use std::{io::Write, path::PathBuf};
 
 use serde_json::{Value, json};
 use skillbook::{Skillbook, skills_memory::Record};
@@ -35,7 +32,7 @@ enum Action {
         #[arg(long)]
         force: bool,
     },
-    /// Erase the speaker for good: their facts, feedback and kept prompts, in every project
+    /// Erase the speaker for good: their facts, feedback, kept prompts and lessons, in every project
     Erase {
         /// Do not ask first
         #[arg(long, short)]
@@ -94,9 +91,10 @@ async fn list(book: &Skillbook, speaker: &str) -> Outcome {
 
 async fn erase(app: &App, book: &Skillbook, speaker: &str, is_agreed: bool) -> Outcome {
     let name = one_line(speaker);
-    let question = format!("Erase the facts, feedback and kept prompts of {name} for good? [y/N]");
+    let question =
+        format!("Erase the facts, feedback, kept prompts and lessons of {name} for good?");
     anyhow::ensure!(
-        is_agreed || agrees(&question)?,
+        is_agreed || consent::agrees(&question)?,
         "nothing was erased; it cannot be undone, so confirm it on a terminal or with --yes"
     );
     let erased = book.erase_speaker(speaker).await?;
@@ -105,16 +103,12 @@ async fn erase(app: &App, book: &Skillbook, speaker: &str, is_agreed: bool) -> O
     } else {
         let (facts, feedback, prompts) = (erased.facts, erased.feedback, erased.prompts);
         output::text(&format!(
-            "Erased {name}: {}, {} of feedback and {}.",
+            "Erased {name}: {}, {} of feedback, {} and {}.",
             counted(facts.try_into()?, "fact"),
             counted(feedback.try_into()?, "piece"),
             counted(prompts.try_into()?, "kept prompt"),
+            counted(erased.lessons.try_into()?, "lesson"),
         ))?;
     }
     Ok(Answer::Yes)
-}
-
-fn agrees(question: &str) -> io::Result<bool> {
-    let answer = if consent::has_terminal() { consent::line(question)? } else { None };
-    Ok(answer.is_some_and(|answer| matches!(&*answer.to_lowercase(), "y" | "yes")))
 }

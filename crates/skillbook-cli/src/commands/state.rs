@@ -4,7 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::json;
-use skillbook::skills_sql::{Database, Existing, TransferError};
+use skillbook::{
+    Skillbook,
+    skills_sql::{Database, Existing, TransferError},
+};
 use skills_core::text::counted;
 use tokio::{fs::File, io};
 
@@ -54,7 +57,7 @@ impl State {
                 (rows, "Exported", format!("{database} to {}", file.display()))
             }
             Self::Import { file, replace } => {
-                let rows = import(database, file, *replace).await;
+                let rows = import(&book, file, *replace).await;
                 let rows =
                     rows.with_context(|| format!("nothing was imported from {}", file.display()))?;
                 (rows, "Imported", format!("{} to {database}", file.display()))
@@ -77,12 +80,12 @@ async fn export(database: &Database, path: &Path, force: bool) -> Result<u64> {
     Ok(rows)
 }
 
-async fn import(database: &Database, path: &Path, replace: bool) -> Result<u64> {
+async fn import(book: &Skillbook, path: &Path, replace: bool) -> Result<u64> {
     let existing = if replace { Existing::Replace } else { Existing::Refuse };
     let rows = if path.as_os_str() == "-" {
-        database.import(io::stdin(), existing).await
+        book.import_state(io::stdin(), existing).await
     } else {
-        database.import(File::open(path).await?, existing).await
+        book.import_state(File::open(path).await?, existing).await
     };
     rows.map_err(|error| match error {
         TransferError::NotEmpty { .. } => {

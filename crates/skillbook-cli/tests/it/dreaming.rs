@@ -194,6 +194,7 @@ fn a_bad_reply_changes_nothing_and_is_reported() {
     let sandbox = twins(false);
     let turn = sandbox.json(&["turn", "--session", "s1", "a canary rollout"]);
     assert_eq!(turn["skills"], json!(["release"]));
+    sandbox.json(&["call", "load_skill", r#"{"name": "release"}"#, "--session", "s1"]);
     let before = tree(&sandbox);
     let forgetful =
         merge("Use to tag and publish a release", &format!("{STEPS} Edit ops/notes.md."));

@@ -45,7 +45,7 @@ fn a_load_that_recall_missed_teaches_it_until_a_thumbs_down() {
     load(&sandbox, "monday");
     assert_eq!(turn(&sandbox, "tuesday", "please kick the wombat out"), json!(["deploy"]));
 
-    assert_eq!(sandbox.json(&["feedback", "down", "--session", "tuesday"])["dropped_prompts"], 2);
+    assert_eq!(sandbox.json(&["feedback", "down", "--session", "tuesday"])["dropped_prompts"], 1);
     assert_eq!(turn(&sandbox, "wednesday", OWN_WORDS), json!([]));
 }
 

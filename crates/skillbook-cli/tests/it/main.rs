@@ -9,6 +9,7 @@ mod configuration;
 mod dreaming;
 mod feedback;
 mod hooking;
+mod learning;
 mod managing;
 mod memory;
 mod postgres;

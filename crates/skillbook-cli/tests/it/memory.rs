@@ -85,7 +85,7 @@ fn nothing_that_an_erased_speaker_said_stays_in_the_file() {
     assert!(is_in_file());
 
     let erased = as_a(&["memory", "erase", "--yes"]);
-    assert_eq!(erased["erased"], json!({"facts": 1, "feedback": 1, "prompts": 1}));
+    assert_eq!(erased["erased"], json!({"facts": 1, "feedback": 1, "prompts": 1, "lessons": 1}));
     assert!(!is_in_file());
 }
 

@@ -48,7 +48,7 @@ fn two_hosts_share_one_library() {
     assert_eq!(next["skills"], json!(["rollback"]));
     assert!(next["memory"].as_str().unwrap().contains("Is vegetarian"));
     assert_eq!(turn(&one)["skills"], json!([]), "the session has it already");
-    assert_eq!(one.json(&["show", "rollback"])["uses"], 1);
+    assert_eq!(one.json(&["show", "rollback"])["recalled"], 1);
 
     other.json(&["feedback", "down", "--session", "s", "--note", "Too slow"]);
     assert_eq!(each(&one.json(&["feedback", "list"])["feedback"], "text"), ["Too slow"]);

@@ -50,7 +50,7 @@ impl Stage<'_> {
             return Ok(Opening::default());
         }
         let (turn, events) = self.book.first_turn(self.snapshot, &case.prompt).await?;
-        let whole = events.iter().filter_map(|event| event.used_skill().cloned()).collect();
+        let whole = events.iter().filter_map(|event| event.whole_skill().cloned()).collect();
         Ok(Opening { turn, whole })
     }
 

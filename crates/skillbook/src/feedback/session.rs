@@ -4,7 +4,7 @@ use skills_core::{
     Entry, SkillKey, Speaker,
     journal::{Event, SessionLog},
 };
-use skills_feedback::{Listener, Rated, Thumb};
+use skills_feedback::{Listener, Rated, Thumb, lesson::Teacher};
 use skills_recall::Query;
 
 use crate::{Result, Session, Snapshot, error::blocking};
@@ -17,12 +17,34 @@ impl Session {
     /// [`context`](Rated::context) that comes back.
     pub async fn rate(&self, speaker: &Speaker, thumb: Thumb, note: &str) -> Result<Rated> {
         let log = self.book.journal().session(&self.key).await?;
-        Ok(self.listener().rate(speaker, thumb, note, &in_play(&log)).await?)
+        let rated = self.listener().rate(speaker, thumb, note, &in_play(&log)).await?;
+        if let Some(teacher) = self.teacher() {
+            teacher.rated(&rated.feedback, &log).await?;
+        }
+        if thumb == Thumb::Down {
+            // The thumb is recorded, and the next turn replaces the index in any case.
+            let _ = self.book.remove_lesson_index().await;
+        }
+        Ok(rated)
     }
 
     /// Notes what the agent answered, so that feedback on it shows the dream what went wrong.
     pub async fn answered(&self, answer: &str) -> Result<()> {
         Ok(self.listener().answer(answer).await?)
+    }
+
+    /// The latest message that was no correction, redacted and with its line breaks. During a
+    /// turn, that is the one before. There is none unless prompts are kept.
+    #[cfg_attr(
+        not(all(test, feature = "sqlite")),
+        expect(dead_code, reason = "ranking does not read it yet")
+    )]
+    pub(crate) async fn previous_message(&self) -> Result<Option<String>> {
+        if !self.book.config().feedback.keep_prompts {
+            return Ok(None);
+        }
+        let exchange = self.book.feedback_store().exchange(&self.key).await?;
+        Ok(exchange.map(|exchange| exchange.excerpt.unwrap_or(exchange.message).to_string()))
     }
 
     /// Learns from a turn. `log` is from before it, and `events` are its own.
@@ -39,6 +61,9 @@ impl Session {
         let used: Vec<_> = events.iter().filter_map(Event::used_skill).cloned().collect();
         if used.is_empty() {
             return Ok(());
+        }
+        if let Some(teacher) = self.teacher() {
+            teacher.used(&used).await?;
         }
         let (snapshot, message) = (snapshot.clone(), message.to_owned());
         let limit = self.book.config().recall.limit;
@@ -57,10 +82,16 @@ impl Session {
     pub(crate) async fn hear_load(&self, entry: &Entry) -> Result<()> {
         let (log, key) = (self.book.journal().session(&self.key).await?, entry.key());
         let gives = |event: &Event| event.given_skill().is_some_and(|(skill, _)| *skill == key);
-        let this_turn = log.events.rsplit(|event| *event == Event::Turn).next().unwrap_or_default();
-        let loads = this_turn.iter().filter(|event| matches!(event, Event::Loaded { .. })).count();
-        if entry.meta().always || loads >= MAX_LOADS_THAT_TEACH {
+        let this_turn = log.latest_turn();
+        let mut used: Vec<_> = this_turn.iter().filter_map(Event::used_skill).cloned().collect();
+        if entry.meta().always || used.len() >= MAX_LOADS_THAT_TEACH {
             return Ok(());
+        }
+        if let Some(teacher) = self.teacher() {
+            used.push(key.clone());
+            used.sort();
+            used.dedup();
+            teacher.used(&used).await?;
         }
         if this_turn.iter().any(gives) {
             self.listener().recalled(std::slice::from_ref(&key)).await?;
@@ -68,6 +99,12 @@ impl Session {
             self.listener().missed(std::slice::from_ref(&key)).await?;
         }
         Ok(())
+    }
+
+    /// Lessons are made of the kept message, so there is no teacher unless prompts are kept.
+    fn teacher(&self) -> Option<Teacher<'_>> {
+        let keeps_prompts = self.book.config().feedback.keep_prompts;
+        keeps_prompts.then(|| Teacher::new(self.book.lesson_store(), &self.key))
     }
 
     fn listener(&self) -> Listener<'_> {

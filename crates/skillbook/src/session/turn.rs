@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use skills_context::{Delivery, Injection, InjectionOptions, Roster};
 use skills_core::{
-    Catalog, Entry, Problem, Speaker, StoreError,
+    Catalog, Cause, Entry, Problem, Recalled, Speaker, StoreError,
     journal::{Event, SessionLog},
 };
 use skills_recall::Query;
@@ -198,6 +198,14 @@ impl Recall {
         for (entry, is_whole) in injection.skills {
             let (skill, digest) = (entry.key(), entry.digest());
             skills.push(entry.name().to_string());
+            let calls_it = |hit: &Recalled| {
+                hit.cause == Cause::Mention
+                    && catalog.resolve(&hit.name).is_some_and(|called| std::ptr::eq(called, entry))
+            };
+            // The person chose it, so it is a use. Coming first marks the body as no push.
+            if is_whole && recalled.iter().any(calls_it) {
+                events.push(Event::Loaded { skill: skill.clone(), digest });
+            }
             events.push(if is_whole {
                 Event::Injected { skill, digest }
             } else {

@@ -4,7 +4,10 @@ use std::{borrow::Cow, fmt, ops::Deref, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Availability, Scope, Skill, SkillKey, journal::Usage};
+use crate::{
+    Availability, Scope, Skill, SkillKey,
+    journal::{Pushes, Usage},
+};
 
 /// The kind of place that a skill comes from, in the default order from low to high.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -46,6 +49,8 @@ pub enum Authorship {
 pub struct Notes {
     /// When it was first seen, and how it has been used.
     pub usage: Usage,
+    /// How often recall gave it unasked.
+    pub pushes: Pushes,
     /// It stays in the prompt longest, and is never pruned.
     pub pinned: bool,
     /// The asking agent does not carry it, so it is out of the prompt and recall.

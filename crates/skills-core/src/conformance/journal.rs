@@ -4,7 +4,7 @@ use jiff::{Timestamp, civil::date};
 
 use crate::{
     Digest, Journal, Scope, SessionKey, SkillKey, SkillName, StoreError,
-    journal::{Event, SessionLog, Usage},
+    journal::{Event, Pushes, SessionLog, TurnRecord, Usage},
 };
 
 /// Checks a journal that is still empty.
@@ -16,6 +16,60 @@ pub async fn journal(journal: &dyn Journal) -> Result<(), StoreError> {
     sessions_keep_order_and_refuse_stale_appends(journal).await?;
     uses_are_counted_by_scope_and_owner(journal).await?;
     folding_drops_events_and_keeps_totals(journal).await
+}
+
+/// Checks [`Journal::pushes`] and [`Journal::turns`], which a journal may leave at their defaults.
+///
+/// # Panics
+///
+/// At the first answer that breaks the contract.
+pub async fn journal_of_turns(journal: &dyn Journal) -> Result<(), StoreError> {
+    only_what_recall_chose_counts_as_pushed(journal).await?;
+    turns_are_listed_newest_first(journal).await
+}
+
+async fn only_what_recall_chose_counts_as_pushed(journal: &dyn Journal) -> Result<(), StoreError> {
+    let chat = session("pushes");
+    let pushed = skill("pushes");
+    let called = SkillKey { owner: Some("coder".into()), ..pushed.clone() };
+    let turn = [Event::Turn, loaded(&called), injected(&called), injected(&pushed)];
+    journal.append(&chat, None, &turn, day(3)).await?;
+    journal.append(&chat, None, &[Event::Turn, pointed(&pushed)], day(2)).await?;
+    journal.append(&chat, Some(0), &turn, day(4)).await?;
+    // An always-on skill is pointed to outside any turn.
+    journal.append(&chat, None, &[pointed(&called)], day(5)).await?;
+    journal.fold(day(10)).await?;
+
+    let scopes = [chat.scope];
+    assert_eq!(journal.pushes(&scopes).await?, [(pushed, Pushes::new(2, day(3)))].into());
+    assert_eq!(Vec::from_iter(journal.used(&scopes).await?.into_keys()), [called]);
+    assert!(journal.pushes(&[Scope::named("elsewhere")]).await?.is_empty());
+    Ok(())
+}
+
+async fn turns_are_listed_newest_first(journal: &dyn Journal) -> Result<(), StoreError> {
+    let chat = session("turns");
+    let other = SessionKey { id: "other".into(), ..chat.clone() };
+    let deploy = skill("turns");
+    let weighed = Event::Weighed { skill: deploy.clone(), per_mille: 640 };
+    let appends = [
+        (&chat, day(20), vec![Event::Turn, pointed(&deploy), weighed]),
+        (&chat, day(20), vec![Event::Turn]),
+        (&other, day(22), vec![Event::Turn, injected(&deploy)]),
+    ];
+    let mut expected = Vec::new();
+    for (key, at, events) in appends {
+        journal.append(key, None, &events, at).await?;
+        expected.insert(0, TurnRecord::new(key.clone(), at, &events));
+    }
+    journal.append(&chat, None, &[pointed(&deploy)], day(21)).await?;
+    journal.append(&session("elsewhere"), None, &[Event::Turn], day(23)).await?;
+
+    assert_eq!(expected[2].skills[0].per_mille, Some(640));
+    assert_eq!(journal.turns(&chat.scope, None, usize::MAX).await?, expected);
+    assert_eq!(journal.turns(&chat.scope, None, 2).await?, expected[..2]);
+    assert_eq!(journal.turns(&chat.scope, Some(&chat.id), 2).await?, expected[1..]);
+    Ok(())
 }
 
 async fn sessions_keep_order_and_refuse_stale_appends(
@@ -45,7 +99,8 @@ async fn uses_are_counted_by_scope_and_owner(journal: &dyn Journal) -> Result<()
     journal.sight(&[ours.clone(), own.clone()], day(310)).await?;
     journal.sight(std::slice::from_ref(&own), day(311)).await?;
     let events = [
-        Event::Injected { skill: ours.clone(), digest },
+        loaded(&ours),
+        Event::Injected { skill: own.clone(), digest },
         Event::Pointed { skill: own.clone(), digest },
         loaded(&theirs),
     ];
@@ -105,4 +160,12 @@ fn skill(scope: &str) -> SkillKey {
 
 fn loaded(skill: &SkillKey) -> Event {
     Event::Loaded { skill: skill.clone(), digest: Digest::of("text") }
+}
+
+fn injected(skill: &SkillKey) -> Event {
+    Event::Injected { skill: skill.clone(), digest: Digest::of("text") }
+}
+
+fn pointed(skill: &SkillKey) -> Event {
+    Event::Pointed { skill: skill.clone(), digest: Digest::of("text") }
 }

@@ -16,21 +16,24 @@ impl SessionLog {
     /// The skills that the conversation will still hold when its next message arrives: those
     /// given since the last compaction and, for a sliding `window`, in its last so many turns.
     pub fn given(&self, window: Option<usize>) -> Given {
-        let events = self.since_compaction();
-        let mut turns = events.iter().enumerate().rev().filter(|(_, event)| **event == Event::Turn);
-        let start = window.and_then(|turns_kept| turns.nth(turns_kept.saturating_sub(1)));
-        let mut given = Given::default();
-        let held = &events[start.map_or(0, |(position, _)| position)..];
-        for (skill, digest) in held.iter().filter_map(Event::given_skill) {
-            given.insert(skill.name.clone(), digest);
-        }
-        given
+        given_by(self.held(window))
+    }
+
+    /// Like [`given`](Self::given), without the skills that were only pointed to.
+    pub fn given_whole(&self, window: Option<usize>) -> Given {
+        given_by(self.held(window).iter().filter(|event| event.whole_skill().is_some()))
+    }
+
+    /// The latest [`Event::Turn`] and all that has followed it, or nothing before the first.
+    pub fn latest_turn(&self) -> &[Event] {
+        let start = self.events.iter().rposition(|event| *event == Event::Turn);
+        &self.events[start.unwrap_or(self.events.len())..]
     }
 
     /// The skills that were injected or loaded since the last compaction, latest first.
     pub fn in_play(&self) -> Vec<&SkillKey> {
         let mut skills = Vec::new();
-        for skill in self.since_compaction().iter().rev().filter_map(Event::used_skill) {
+        for skill in self.since_compaction().iter().rev().filter_map(Event::whole_skill) {
             if !skills.contains(&skill) {
                 skills.push(skill);
             }
@@ -59,7 +62,23 @@ impl SessionLog {
         })
     }
 
+    /// The events whose text the conversation will still hold when its next message arrives.
+    fn held(&self, window: Option<usize>) -> &[Event] {
+        let events = self.since_compaction();
+        let mut turns = events.iter().enumerate().rev().filter(|(_, event)| **event == Event::Turn);
+        let start = window.and_then(|turns_kept| turns.nth(turns_kept.saturating_sub(1)));
+        &events[start.map_or(0, |(position, _)| position)..]
+    }
+
     fn since_compaction(&self) -> &[Event] {
         self.events.rsplit(|event| *event == Event::Compacted).next().unwrap_or_default()
     }
+}
+
+fn given_by<'a>(events: impl IntoIterator<Item = &'a Event>) -> Given {
+    let mut given = Given::default();
+    for (skill, digest) in events.into_iter().filter_map(Event::given_skill) {
+        given.insert(skill.name.clone(), digest);
+    }
+    given
 }

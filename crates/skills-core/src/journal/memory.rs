@@ -1,13 +1,14 @@
 //! A journal that lasts as long as the process.
 
 use std::{
+    cmp::Reverse,
     collections::{BTreeMap, HashMap},
     sync::{Mutex, MutexGuard, PoisonError},
 };
 
 use jiff::{Timestamp, civil::Date, tz::TimeZone};
 
-use super::{Event, Journal, SessionLog, Usage};
+use super::{Event, Journal, Pushes, SessionLog, TurnRecord, Usage, pushed_skills};
 use crate::{Digest, Scope, SessionKey, SkillKey, StoreError, async_trait};
 
 /// A [`Journal`] in memory.
@@ -18,6 +19,7 @@ pub struct MemoryJournal(Mutex<Tables>);
 struct Tables {
     sessions: HashMap<SessionKey, Session>,
     usage: HashMap<SkillKey, Usage>,
+    pushes: HashMap<SkillKey, Pushes>,
     days: HashMap<(Scope, Date), u64>,
     snapshots: HashMap<Digest, (String, Timestamp)>,
 }
@@ -26,6 +28,23 @@ struct Tables {
 struct Session {
     revision: u64,
     events: Vec<(Event, Timestamp)>,
+}
+
+impl Session {
+    /// Its turns, newest first.
+    fn turns(&self, key: &SessionKey) -> Vec<TurnRecord> {
+        let mut turns = Vec::new();
+        // The events of one turn are appended together, so they share their time.
+        for run in self.events.chunk_by(|(_, at), (next, then)| at == then && *next != Event::Turn)
+        {
+            if let [(Event::Turn, at), ..] = run {
+                let events: Vec<_> = run.iter().map(|(event, _)| event.clone()).collect();
+                turns.push(TurnRecord::new(key.clone(), *at, &events));
+            }
+        }
+        turns.reverse();
+        turns
+    }
 }
 
 impl MemoryJournal {
@@ -69,6 +88,11 @@ impl Journal for MemoryJournal {
         for skill in events.iter().filter_map(Event::used_skill) {
             tables.count_use(skill, at);
         }
+        for skill in pushed_skills(events) {
+            let pushes = tables.pushes.entry(skill).or_default();
+            pushes.count += 1;
+            pushes.last = pushes.last.max(Some(at));
+        }
         Ok(true)
     }
 
@@ -92,6 +116,29 @@ impl Journal for MemoryJournal {
         let tables = self.tables();
         let in_scope = tables.usage.iter().filter(|(skill, _)| scopes.contains(&skill.scope));
         Ok(in_scope.map(|(skill, usage)| (skill.clone(), *usage)).collect())
+    }
+
+    async fn pushes(&self, scopes: &[Scope]) -> Result<HashMap<SkillKey, Pushes>, StoreError> {
+        let mut pushes = self.tables().pushes.clone();
+        pushes.retain(|skill, _| scopes.contains(&skill.scope));
+        Ok(pushes)
+    }
+
+    async fn turns(
+        &self,
+        scope: &Scope,
+        session: Option<&str>,
+        limit: usize,
+    ) -> Result<Vec<TurnRecord>, StoreError> {
+        let mut turns = Vec::new();
+        for (key, stored) in &self.tables().sessions {
+            if key.scope == *scope && session.is_none_or(|id| id == key.id) {
+                turns.extend(stored.turns(key));
+            }
+        }
+        turns.sort_by_cached_key(|turn| (Reverse(turn.at), turn.session.id.clone()));
+        turns.truncate(limit);
+        Ok(turns)
     }
 
     async fn uses_by_day(&self, scopes: &[Scope]) -> Result<BTreeMap<Date, u64>, StoreError> {

@@ -6,6 +6,24 @@ use skills_core::{
 #[tokio::test]
 async fn the_memory_journal_conforms() {
     conformance::journal(&MemoryJournal::default()).await.unwrap();
+    conformance::journal_of_turns(&MemoryJournal::default()).await.unwrap();
+}
+
+#[test]
+fn a_pointer_does_not_use_up_the_body_and_a_pushed_body_is_in_play() {
+    let skill = Skill::from_text("deploy", "Ship.").unwrap();
+    let key = SkillKey::new(Scope::USER, skill.name().clone());
+    let pointed = Event::Pointed { skill: key.clone(), digest: skill.digest() };
+    let mut log = SessionLog { revision: 2, events: vec![Event::Turn, pointed] };
+    assert!(log.given(None).contains(&skill));
+    assert!(!log.given_whole(None).contains(&skill));
+    assert!(log.in_play().is_empty());
+
+    log.events.push(Event::Injected { skill: key.clone(), digest: skill.digest() });
+    log.events.push(Event::Turn);
+    assert!(log.given_whole(None).contains(&skill));
+    assert!(!log.given_whole(Some(1)).contains(&skill));
+    assert_eq!(log.in_play(), [&key]);
 }
 
 #[test]

@@ -115,7 +115,9 @@ impl Survey<'_> {
     fn unused(&self, writable: &[&Entry]) -> Vec<Candidate> {
         let candidate = |entry: &&Entry| {
             let usage = entry.notes.usage;
-            let idle = self.now.duration_since(usage.last_used.max(usage.first_seen)?);
+            // A body that recall gives is followed without a load, so it may be in use all the same.
+            let last_seen = usage.last_used.max(entry.notes.pushes.last).max(usage.first_seen);
+            let idle = self.now.duration_since(last_seen?);
             if idle < self.prune_after || entry.notes.pinned || entry.meta().always {
                 return None;
             }

@@ -1,5 +1,7 @@
 //! A store that lasts as long as the process.
 
+mod lessons;
+
 use std::{
     collections::HashMap,
     sync::{Mutex, MutexGuard, PoisonError},
@@ -9,9 +11,9 @@ use jiff::Timestamp;
 use skills_core::{Digest, Scope, SessionKey, SkillKey, StoreError, async_trait};
 
 use super::{FeedbackStore, Forget, Forgotten, Learned, MAX_FEEDBACK, MAX_SUMMARIES, Mark};
-use crate::{Exchange, Feedback, Prompt};
+use crate::{Exchange, Feedback, Lesson, Prompt};
 
-/// A [`FeedbackStore`] in memory.
+/// A [`FeedbackStore`] and [`LessonStore`](crate::LessonStore) in memory.
 #[derive(Debug, Default)]
 pub struct MemoryStore(Mutex<Tables>);
 
@@ -21,6 +23,7 @@ struct Tables {
     feedback: Vec<Feedback>,
     exchanges: HashMap<SessionKey, (Exchange, Timestamp)>,
     prompts: Vec<Prompt>,
+    lessons: Vec<Lesson>,
     summaries: HashMap<SkillKey, Vec<(Digest, String)>>,
     marks: HashMap<Scope, HashMap<Digest, Mark>>,
     leases: HashMap<Scope, (String, Timestamp)>,

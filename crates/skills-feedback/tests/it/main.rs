@@ -1,6 +1,7 @@
 //! Feedback and the dream, through the public interface.
 
 mod corrections;
+mod lessons;
 mod listening;
 mod overlaps;
 mod passes;

@@ -148,6 +148,7 @@ async fn only_what_an_agent_wrote_and_nobody_uses_is_pruned_thin_ones_first() {
         old("long", "Aa", 200, |_| {}),
         old("thin", "Bb", 2, |e| e.notes.usage.last_used = days_ago(180)),
         old("used", "Cc", 2, |e| e.notes.usage.last_used = days_ago(179)),
+        old("recalled", "Ii", 2, |e| e.notes.pushes.last = days_ago(179)),
         old("unseen", "Dd", 2, |e| e.notes.usage.first_seen = None),
         old("pinned", "Ee", 2, |e| e.notes.pinned = true),
         old("always", "Ff\nalways: true", 2, |_| {}),

@@ -28,6 +28,10 @@ const LIST: &str = "
     SELECT scope, owner, name, words, teaches, session_scope, session, speaker FROM kept_prompts
     WHERE scope IN (SELECT value FROM list($1)) ORDER BY id";
 
+const TEACHING: &str = "
+    SELECT scope, owner, name, words, teaches, session_scope, session, speaker FROM kept_prompts
+    WHERE teaches = 1 ORDER BY id";
+
 type Row = (String, String, String, String, i64, String, String, String);
 
 fn on_skill(
@@ -65,12 +69,19 @@ pub(super) async fn remove(database: &Database, prompts: &[Prompt]) -> sqlx::Res
 pub(super) async fn list(database: &Database, scopes: &[Scope]) -> sqlx::Result<Vec<Prompt>> {
     let list = query_as(database.sql(LIST)).bind(json(scopes)?);
     let rows: Vec<Row> = list.fetch_all(&mut *database.read().await?).await?;
-    let prompt = |(scope, owner, name, words, teaches, session_scope, id, speaker): Row| {
-        let session = SessionKey { scope: Scope::named(&session_scope), id };
-        let skill = skill_key(&scope, owner, &name)?;
-        let mut prompt = Prompt::new(skill, Redacted::from_stored(words), session, speaker);
-        prompt.teaches = teaches != 0;
-        Ok(prompt)
-    };
     rows.into_iter().map(prompt).collect()
+}
+
+pub(super) async fn teaching(database: &Database) -> sqlx::Result<Vec<Prompt>> {
+    let rows: Vec<Row> = query_as(TEACHING).fetch_all(&mut *database.read().await?).await?;
+    rows.into_iter().map(prompt).collect()
+}
+
+fn prompt(row: Row) -> sqlx::Result<Prompt> {
+    let (scope, owner, name, words, teaches, session_scope, id, speaker) = row;
+    let session = SessionKey { scope: Scope::named(&session_scope), id };
+    let skill = skill_key(&scope, owner, &name)?;
+    let mut prompt = Prompt::new(skill, Redacted::from_stored(words), session, speaker);
+    prompt.teaches = teaches != 0;
+    Ok(prompt)
 }

@@ -4,10 +4,18 @@ use skills_feedback::{FeedbackStore, conformance};
 
 use crate::engines::{Outcome, Place};
 
-on_each_engine!(keeps_the_contract, one_of_many_hosts_gets_the_lease);
+on_each_engine!(
+    keeps_the_contract,
+    keeps_the_contract_of_lessons,
+    one_of_many_hosts_gets_the_lease
+);
 
 async fn keeps_the_contract(place: &Place) -> Outcome {
     Ok(conformance::store(&place.open()).await?)
+}
+
+async fn keeps_the_contract_of_lessons(place: &Place) -> Outcome {
+    Ok(conformance::lessons(&place.open()).await?)
 }
 
 async fn one_of_many_hosts_gets_the_lease(place: &Place) -> Outcome {

@@ -36,7 +36,8 @@ async fn keeps_the_contract_in_memory() -> Outcome {
 }
 
 async fn keeps_the_contract(place: &Place) -> Outcome {
-    Ok(conformance::journal(&place.open()).await?)
+    conformance::journal(&place.open()).await?;
+    Ok(conformance::journal_of_turns(&place.open()).await?)
 }
 
 async fn sixteen_writers_that_start_together_lose_nothing(place: &Place) -> Outcome {
