@@ -1,12 +1,22 @@
 //! Finds the skills that a message calls by name, as `$name` or `/name`.
 
-use foldhash::HashSet;
+mod intent;
+mod quotation;
+
+use std::ops::Range;
+
+use foldhash::HashMap;
 use skills_core::{Catalog, Entry};
 
+use self::{intent::Intent, quotation::Quotations};
 use crate::words::is_unspaced;
 
 /// Each name may cost a pass over the catalog, and nobody calls more skills than this at once.
 const MAX_NAMES: usize = 64;
+/// Each time that a skill is named costs a reading of its clause.
+const MAX_MENTIONS: usize = 256;
+
+const MAX_NAME_BYTES: usize = 1024;
 
 /// Folders at the top of a file system: `/tmp` is a path, whatever the skills are called.
 const ROOT_FOLDERS: [&str; 17] = [
@@ -14,35 +24,65 @@ const ROOT_FOLDERS: [&str; 17] = [
     "srv", "sys", "tmp", "usr", "var",
 ];
 
-/// The entries that `text` mentions, available or not, each once and in order.
+/// The entries that `text` calls, available or not, each once and in order.
+///
+/// A name that is quoted, pasted or refused is no call. Of a call and a refusal, the later holds.
 pub(crate) fn mentioned<'c>(catalog: &'c Catalog, text: &str) -> Vec<&'c Entry> {
-    let mut seen = HashSet::default();
-    let mut entries: Vec<&Entry> = Vec::new();
-    let names = names(text).filter(|name| seen.insert(*name)).take(MAX_NAMES);
-    // A colon is inside `plugin:name`, and after the name in `/deploy:now`.
-    let resolve =
-        |name: &str| catalog.resolve(name).or_else(|| catalog.resolve(name.split_once(':')?.0));
-    for entry in names.filter_map(resolve) {
-        if !entries.iter().any(|other| std::ptr::eq(*other, entry)) {
-            entries.push(entry);
+    let mut called: Vec<&Entry> = Vec::new();
+    let mut previous: Option<(usize, Intent)> = None;
+    for (place, entry) in named(catalog, text) {
+        let intent = match previous {
+            Some((end, intent)) if text.get(end..place.start).is_some_and(intent::joins_list) => {
+                intent
+            }
+            _ => intent::between(&text[..place.start], &text[place.end..]),
+        };
+        previous = Some((place.end, intent));
+        let is_same = |other: &&Entry| std::ptr::eq(*other, entry);
+        match intent {
+            Intent::Call if !called.iter().any(is_same) => called.push(entry),
+            Intent::Refusal => called.retain(|other| !is_same(other)),
+            Intent::Call | Intent::Remark => {}
         }
     }
-    entries
+    called
 }
 
-/// What follows each sigil outside code, where `$name` is a variable.
-fn names(text: &str) -> impl Iterator<Item = &str> {
-    let prose = text.split("```").step_by(2).flat_map(str::lines);
-    prose.flat_map(|line| line.split('`').enumerate()).flat_map(|(piece, text)| {
-        let is_command = piece % 2 == 1 && text.contains(' ');
-        let text = if is_command { "" } else { text };
-        text.match_indices(['$', '/']).filter_map(move |(at, _)| name_at(text, at))
-    })
+/// Each place, from the sigil on, where the writer's own words name a skill.
+fn named<'c>(catalog: &'c Catalog, text: &str) -> Vec<(Range<usize>, &'c Entry)> {
+    let mut quotations = None;
+    let mut resolved = HashMap::default();
+    let mut found = Vec::new();
+    for (sigil, _) in text.match_indices(['$', '/']) {
+        let Some(name) = name_at(text, sigil) else { continue };
+        // Most messages have no name, and are spared this.
+        if quotations.get_or_insert_with(|| Quotations::of(text)).contains(sigil) {
+            continue;
+        }
+        if resolved.len() == MAX_NAMES && !resolved.contains_key(name) {
+            continue;
+        }
+        if let Some(entry) = *resolved.entry(name).or_insert_with(|| resolve(catalog, name)) {
+            found.push((sigil..sigil + 1 + name.len(), entry));
+        }
+        if found.len() == MAX_MENTIONS {
+            break;
+        }
+    }
+    found
+}
+
+/// A colon is inside `plugin:name`, and after the name in `/deploy:now`.
+fn resolve<'c>(catalog: &'c Catalog, name: &str) -> Option<&'c Entry> {
+    catalog.resolve(name).or_else(|| catalog.resolve(name.split_once(':')?.0))
 }
 
 fn name_at(text: &str, sigil: usize) -> Option<&str> {
-    let (before, rest) = (&text[..sigil], &text[sigil + 1..]);
-    let opens = |c: char| c.is_whitespace() || "([,，、。：（".contains(c) || is_unspaced(c);
+    let before = &text[..sigil];
+    let rest = &text[sigil + 1..];
+    // Unspaced text with many slashes would otherwise be read to its end at each of them.
+    let rest = &rest[..rest.floor_char_boundary(MAX_NAME_BYTES)];
+    let opens = |c: char| c.is_whitespace() || "`([,，、。：（".contains(c) || is_unspaced(c);
     if !before.chars().next_back().is_none_or(opens) {
         return None;
     }
@@ -54,7 +94,7 @@ fn name_at(text: &str, sigil: usize) -> Option<&str> {
     let name = name.trim_end_matches(['.', ':']);
     let is_path = if text[sigil..].starts_with('/') {
         let top = name.split(['/', ':']).next().unwrap_or(name);
-        ROOT_FOLDERS.contains(&top) && !before.trim().is_empty()
+        ROOT_FOLDERS.contains(&top) && !before.trim_end().is_empty()
     } else {
         after.starts_with(['=', '\\', '[', '('])
     };

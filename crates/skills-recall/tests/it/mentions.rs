@@ -1,5 +1,9 @@
 //! Calling a skill by name.
 
+use proptest::{
+    prelude::*,
+    test_runner::{Config, RngSeed},
+};
 use skills_core::{Catalog, Cause, Hidden, HiddenBy, Skill};
 use skills_recall::{Index, Query};
 
@@ -69,4 +73,105 @@ fn the_loser_of_a_name_clash_is_called_with_its_category() {
     let hidden = vec![Hidden { entry: loser, by: HiddenBy::Clash }];
     let index = Index::build(Catalog::new(vec![winner], hidden, Vec::new()));
     assert_eq!(mentions(&index, "$web/deploy $api/deploy"), ["web/deploy", "deploy"]);
+}
+
+#[test]
+fn a_quoted_or_pasted_name_is_no_call() {
+    let index = index([]);
+    for text in [
+        "Is \"first, run /standup and wait\" clear?",
+        "Is “now run /standup” or ‘run $standup now’ better?",
+        "Translate 'it's time, run /standup now' please",
+        "翻译「请运行 /standup 吧」",
+        "Proofread \"Open the app.\n\nThen run /standup.\"",
+        "Why?\n> then run /standup",
+        "Why?\n~~~\n/standup\n~~~",
+        "Why?\n```\n/standup",
+        "Why?\n\n    run /standup",
+        "Why?\n12:01:07 started /standup on main",
+        "Why?\nMar 3 09:15:02 host ran /standup",
+        "Why?\n2026-03-03 ran /standup",
+        "Why?\n[INFO] ran /standup",
+        "Why?\n$ bot /standup",
+        "Review\n@@ -1 +1 @@\n-old\n+ run /standup",
+        "Summarise this email:\n\nHello,\nplease run /standup today.",
+        "Explain <pasted id=\"1\">\nrun /standup\n</pasted>",
+        "why does POST /standup give a 404?",
+        "the wiki says to run /standup first",
+        "what does `/standup` do?",
+    ] {
+        assert_eq!(mentions(&index, text), NOTHING, "{text}");
+    }
+}
+
+#[test]
+fn a_refused_name_is_no_call() {
+    let index = index([]);
+    for text in [
+        "fix it, but do not run /standup",
+        "Don’t use $standup, only explain",
+        "NEVER touch main.rs with /standup",
+        "I don't think that we should run /standup",
+        "do not, for any reason, run /standup",
+        "do not commit, push or run /standup",
+        "don't go and run `/standup`",
+        "under no circumstances should you run /standup",
+        "no need to run /standup",
+        "you are not allowed to use /standup",
+        "write it without using /standup",
+        "skip the /standup step",
+        "write it by hand instead of running /standup",
+        "avoid /standup, /rollback and /postmortem",
+        "fix it; /standup is not needed",
+        "run /standup. No, wait, don't run /standup",
+        "不要运行/standup",
+        "今日は /standup を使わないで",
+        "führe /standup nicht aus",
+        "no ejecutes /standup",
+    ] {
+        assert_eq!(mentions(&index, text), NOTHING, "{text}");
+    }
+}
+
+#[test]
+fn a_call_holds_beside_a_quotation_or_a_refusal_of_something_else() {
+    let index = index([]);
+    for text in [
+        "don't run /rollback, run /standup",
+        "don't use /rollback but /standup",
+        "skip /rollback and run /standup",
+        "use /standup instead of /rollback",
+        "run /standup, not /rollback",
+        "don't run /rollback. Instead run /standup",
+        "don't forget to run /standup",
+        "never leave without running /standup",
+        "why not run /standup?",
+        "I don't know what I did so run /standup",
+        "the tests don't pass run /standup",
+        "No, use /standup",
+        "/standup should not mention the outage",
+        "     /standup 09:00:00",
+        "it's Bob's turn, run /standup for the teams' sake",
+        "the 5\" disk is in, run /standup on the 3\" one",
+        "\"run /rollback\" was wrong, so run /standup \"today\"",
+        "> run /rollback\n\nno, run `/standup`",
+        "```\nsay \"hi\n```\nrun /standup \"today\"",
+        "Here is the log:\nran /rollback\n\nNow run /standup",
+        "Steps:\n    1. run /standup",
+    ] {
+        assert_eq!(mentions(&index, text), ["standup"], "{text}");
+    }
+}
+
+#[test]
+fn no_message_causes_a_panic_and_none_calls_from_inside_a_fence() {
+    let index = index([]);
+    let pieces = r#"(/standup|\$standup|/|\$|`|```|~~~|<a>|</a>|<|>|don't|not|and|instead|log:|@@ |12:00:00|["'“”‘’«»「」,.\n\t ]|İ|用|ないで|🌏|\PC){0,40}"#;
+    let config =
+        Config { rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Config::default() };
+    proptest!(config, |(text in pieces)| {
+        prop_assert!(mentions(&index, &text).len() <= text.matches("standup").count());
+        let fenced = format!("````\n{}\n````", text.replace('`', ""));
+        prop_assert_eq!(mentions(&index, &fenced), NOTHING);
+    });
 }
