@@ -12,12 +12,14 @@
 mod app;
 mod commands;
 mod consent;
+mod draft;
 mod exit;
 mod host;
 mod input;
 mod output;
 mod private_file;
 mod progress;
+mod usage;
 
 use std::process::ExitCode;
 
@@ -67,13 +69,9 @@ fn parse() -> Result<Cli, clap::Error> {
     Ok(cli)
 }
 
-/// Whether a command line that does not parse was meant to run `hook`.
 fn is_meant_as_hook() -> bool {
-    let matches = command().ignore_errors(true).try_get_matches().ok();
-    match matches.as_ref().and_then(clap::ArgMatches::subcommand_name) {
-        Some(name) => name == "hook",
-        None => std::env::args_os().any(|word| word == "hook"),
-    }
+    let words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+    usage::is_meant_as_hook(&command(), &words.collect::<Vec<_>>())
 }
 
 fn run(Cli { command, app }: Cli) -> Outcome {

@@ -27,9 +27,7 @@ impl PrivateFile {
         let folder =
             path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
         ensure!(folder.is_dir(), "cannot write {name}: its folder does not exist");
-        // The error's own text would name the draft.
-        let draft = NamedTempFile::new_in(folder).map_err(|error| io::Error::from(error.kind()));
-        let draft = draft.with_context(|| format!("cannot write {name}"))?;
+        let draft = crate::draft::create(folder).with_context(|| format!("cannot write {name}"))?;
         Ok(Self { draft, path: path.to_owned(), may_replace })
     }
 

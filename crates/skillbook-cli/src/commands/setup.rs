@@ -61,6 +61,8 @@ impl Setup {
 
         let changed: Vec<_> = edits.iter().filter(|(.., file, text)| file.text != *text).collect();
         if !self.dry_run {
+            hooks.remove_abandoned_drafts();
+            server.remove_abandoned_drafts();
             // Neither file is replaced until both can be.
             let drafts = changed.iter().map(|(.., file, text)| file.draft(text));
             for draft in drafts.collect::<Result<Vec<_>, _>>()? {

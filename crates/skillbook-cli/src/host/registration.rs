@@ -1,6 +1,7 @@
 //! Skillbook's entries in a host's settings: where they are, and how they are told from others.
 
 mod hooks;
+mod layout;
 mod server;
 
 use std::path::{Path, PathBuf};
@@ -72,12 +73,15 @@ fn is_ours(program: &str) -> bool {
     name == NAME || std::env::current_exe().is_ok_and(|own| own.file_stem() == Some(name))
 }
 
-/// The object `key` of a JSON file's top level, made if missing.
-fn section(file: &SettingsFile, root: &CstRootNode, key: &str) -> Result<CstObject, Problem> {
-    let top =
-        root.object_value_or_create().ok_or_else(|| file.invalid("this is not a JSON object"));
-    top?.object_value_or_create(key)
-        .ok_or_else(|| file.invalid(format!("`{key}` is not an object")))
+/// A JSON file's top level, which is made if the file is empty.
+fn top_level(file: &SettingsFile, root: &CstRootNode) -> Result<CstObject, Problem> {
+    root.object_value_or_create().ok_or_else(|| file.invalid("this is not a JSON object"))
+}
+
+/// The object `key` of the top level, if there is such a key.
+fn section(file: &SettingsFile, top: &CstObject, key: &str) -> Result<Option<CstObject>, Problem> {
+    let Some(member) = top.get(key) else { return Ok(None) };
+    member.object_value().map(Some).ok_or_else(|| file.invalid(format!("`{key}` is not an object")))
 }
 
 /// Removes a list or an object that we emptied, unless it holds a comment.
@@ -85,6 +89,6 @@ fn prune(parent: &CstObject, key: &str) {
     let Some(member) = parent.get(key) else { return };
     let text = member.value().map(|value| value.to_string()).unwrap_or_default();
     if text.chars().all(|c| c.is_whitespace() || "[]{}".contains(c)) {
-        member.remove();
+        layout::remove(member);
     }
 }

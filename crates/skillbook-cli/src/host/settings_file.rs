@@ -73,8 +73,9 @@ impl SettingsFile {
         self.path.extension().is_some_and(|extension| extension == "toml")
     }
 
-    pub(crate) fn json(&self) -> Result<CstRootNode, Problem> {
-        CstRootNode::parse(&self.text, &JSON).map_err(|error| self.bad_json(&error))
+    /// Parses the file's text, or an edited version of it.
+    pub(crate) fn json(&self, text: &str) -> Result<CstRootNode, Problem> {
+        CstRootNode::parse(text, &JSON).map_err(|error| self.bad_json(&error))
     }
 
     pub(crate) fn toml(&self) -> Result<toml_edit::DocumentMut, Problem> {
@@ -89,15 +90,10 @@ impl SettingsFile {
     /// The text, on the disk but not yet in the file's place.
     pub(crate) fn draft(&self, text: &str) -> Result<Draft, Problem> {
         let draft = || {
-            let mut target = self.path.clone();
-            // A dotfile is often a link into a repository, and must stay one.
-            for _ in 0..MAX_LINKS {
-                let Ok(next) = fs::read_link(&target) else { break };
-                target = target.with_file_name("").join(next);
-            }
+            let target = self.target();
             let folder = target.parent().unwrap_or(&target);
             fs::create_dir_all(folder)?;
-            let mut file = NamedTempFile::new_in(folder).map_err(|error| error.kind())?;
+            let mut file = crate::draft::create(folder)?;
             if let Ok(permissions) = fs::metadata(&target).map(|old| old.permissions()) {
                 if permissions.readonly() {
                     return Err(io::Error::other("it is read-only"));
@@ -109,6 +105,23 @@ impl SettingsFile {
             Ok(Draft { file, target })
         };
         draft().map_err(|error| unwritable(&self.path, &error))
+    }
+
+    /// Clears away the drafts that a killed run left beside the file.
+    pub(crate) fn remove_abandoned_drafts(&self) {
+        if let Some(folder) = self.target().parent() {
+            crate::draft::remove_abandoned(folder);
+        }
+    }
+
+    /// A dotfile is often a link into a repository, and must stay one.
+    fn target(&self) -> PathBuf {
+        let mut target = self.path.clone();
+        for _ in 0..MAX_LINKS {
+            let Ok(next) = fs::read_link(&target) else { break };
+            target = target.with_file_name("").join(next);
+        }
+        target
     }
 
     fn bad_json(&self, error: &jsonc_parser::errors::ParseError) -> Problem {

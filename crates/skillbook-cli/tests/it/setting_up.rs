@@ -177,3 +177,38 @@ fn the_doctor_goes_on_past_each_fault() {
         .run(&["doctor", "--state", "file"])
         .assert_says(1, &["state-unavailable"]);
 }
+
+#[test]
+fn removal_gives_back_a_compact_layout_too() {
+    let mine = r#"[{"hooks": [{"type": "command", "command": "echo hi"}]}]"#;
+    for text in [
+        format!("{{\n  \"hooks\": {{\"UserPromptSubmit\": {mine}}}\n}}\n"),
+        format!("{{\n  \"hooks\": {{\n    \"SessionStart\": {mine}\n  }}\n}}\n"),
+        format!("{{ \"hooks\": {{ \"Stop\": {mine} }}, \"mcpServers\": {{ \"x\": {{}} }} }}"),
+        r#"{"model":"opus"}"#.to_owned(),
+        "{\"a\": 1,\n \"b\": 2}".to_owned(),
+        "{}".to_owned(),
+    ] {
+        let sandbox = Sandbox::new();
+        let files = ["home/.claude/settings.json", "home/.claude.json"];
+        sandbox.write(files[0], &text).write(files[1], &text).json(&["setup", "claude"]);
+        assert!(parsed(&sandbox, files[0])["hooks"]["PostToolUse"].is_array());
+        assert!(parsed(&sandbox, files[1])["mcpServers"]["skillbook"].is_object());
+        sandbox.json(&["setup", "claude", "--remove"]);
+        assert_eq!(files.map(|file| sandbox.read(file)), [text.clone(), text]);
+    }
+}
+
+#[test]
+fn a_killed_runs_draft_is_cleared_away_and_a_running_ones_is_not() {
+    let sandbox = Sandbox::new();
+    sandbox.json(&["setup", "claude"]);
+    let files = ["home/.claude/.tmp-skillbook-dead", "home/.tmp-skillbook-live", "home/.tmpOthers"];
+    for file in files {
+        sandbox.write(file, "{");
+    }
+    let live = std::fs::File::open(sandbox.path(files[1])).unwrap();
+    live.lock().unwrap();
+    sandbox.json(&["setup", "claude"]);
+    assert_eq!(files.map(|file| sandbox.path(file).exists()), [false, true, true]);
+}

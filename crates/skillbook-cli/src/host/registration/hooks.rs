@@ -1,9 +1,10 @@
 //! Puts the hook into a host's settings, or takes it out.
 
-use jsonc_parser::{cst::CstObject, json};
+use jsonc_parser::cst::CstObject;
+use serde_json::json;
 use skills_core::Problem;
 
-use super::{events, hook_words, prune, section};
+use super::{events, hook_words, layout, prune, section, top_level};
 use crate::host::{Host, settings_file::SettingsFile};
 
 /// The seconds after which the host gives up. The hook's own deadline comes first.
@@ -15,8 +16,8 @@ pub(crate) fn edit(
     host: Host,
     command: Option<&str>,
 ) -> Result<String, Problem> {
-    let root = file.json()?;
     let Some(command) = command else {
+        let root = file.json(&file.text)?;
         if let Some(top) = root.object_value()
             && let Some(hooks) = top.object_value("hooks")
         {
@@ -28,23 +29,43 @@ pub(crate) fn edit(
         return Ok(root.to_string());
     };
 
-    let hooks = section(file, &root, "hooks")?;
+    let mut text = file.text.clone();
     for &(event, matcher) in events(host) {
-        let not_a_list = || file.invalid(format!("`hooks.{event}` is not a list"));
-        let groups = hooks.array_value_or_create(event).ok_or_else(not_a_list)?;
-        remove(&hooks, event, 1);
-        // In place, since Codex keeps its trust in every hook by position.
-        if let Some((_, hook)) = ours(&hooks, event).first() {
-            let is_same = hook.to_serde_value().is_some_and(|hook| hook["command"] == command);
-            hook.get("command").filter(|_| !is_same).inspect(|old| old.set_value(command.into()));
-            continue;
-        }
-        let hook = json!({"type": "command", "command": command, "timeout": TIMEOUT});
-        groups.append(match matcher {
-            Some(matcher) => json!({"matcher": matcher, "hooks": [hook]}),
-            None => json!({"hooks": [hook]}),
-        });
+        text = with_hook(file, &text, event, matcher, command)?;
     }
+    Ok(text)
+}
+
+/// `text` with exactly one hook of ours for `event`.
+fn with_hook(
+    file: &SettingsFile,
+    text: &str,
+    event: &str,
+    matcher: Option<&str>,
+    command: &str,
+) -> Result<String, Problem> {
+    let hook = json!({"type": "command", "command": command, "timeout": TIMEOUT});
+    let group = match matcher {
+        Some(matcher) => json!({"matcher": matcher, "hooks": [hook]}),
+        None => json!({"hooks": [hook]}),
+    };
+    let root = file.json(text)?;
+    let top = top_level(file, &root)?;
+    let Some(hooks) = section(file, &top, "hooks")? else {
+        return Ok(layout::with_member(&root, &top, "hooks", json!({event: [group]})));
+    };
+    let Some(groups) = hooks.get(event) else {
+        return Ok(layout::with_member(&root, &hooks, event, json!([group])));
+    };
+    let not_a_list = || file.invalid(format!("`hooks.{event}` is not a list"));
+    let groups = groups.array_value().ok_or_else(not_a_list)?;
+    remove(&hooks, event, 1);
+    let Some((_, hook)) = ours(&hooks, event).pop() else {
+        return Ok(layout::with_element(&root, &groups, group));
+    };
+    // In place, since Codex keeps its trust in every hook by position.
+    let is_same = hook.to_serde_value().is_some_and(|hook| hook["command"] == command);
+    hook.get("command").filter(|_| !is_same).inspect(|old| old.set_value(command.into()));
     Ok(root.to_string())
 }
 
@@ -66,9 +87,9 @@ fn ours(hooks: &CstObject, event: &str) -> Vec<(CstObject, CstObject)> {
 fn remove(hooks: &CstObject, event: &str, kept: usize) -> usize {
     let mut count = 0;
     for (group, hook) in ours(hooks, event).into_iter().skip(kept) {
-        hook.remove();
+        layout::remove(hook);
         if group.array_value("hooks").is_some_and(|left| left.elements().is_empty()) {
-            group.remove();
+            layout::remove(group);
         }
         prune(hooks, event);
         count += 1;

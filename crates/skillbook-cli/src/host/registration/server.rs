@@ -1,10 +1,10 @@
 //! Puts the MCP server into a host's settings, or takes it out.
 
-use jsonc_parser::{cst::CstInputValue, json};
+use serde_json::json;
 use skills_core::Problem;
 use toml_edit::{Array, Item, Table, value};
 
-use super::{NAME, prune, section, server};
+use super::{NAME, layout, prune, section, server, top_level};
 use crate::host::{
     Host,
     settings_file::{self, SettingsFile},
@@ -40,7 +40,7 @@ pub(crate) fn edit(
             );
         }
         Some((program, arguments)) => {
-            entry["command"] == program && entry["args"] == serde_json::json!(arguments)
+            entry["command"] == program && entry["args"] == json!(arguments)
         }
     };
     match is_done {
@@ -55,26 +55,29 @@ fn in_json(
     key: &str,
     command: Option<(&str, &[String])>,
 ) -> Result<String, Problem> {
-    let root = file.json()?;
-    let servers = section(file, &root, key)?;
-    match (command, servers.object_value(NAME)) {
-        (Some((program, arguments)), Some(entry)) => {
-            for (key, new) in
-                [("command", CstInputValue::from(program)), ("args", arguments.to_vec().into())]
-            {
-                match entry.get(key) {
-                    Some(old) => old.set_value(new),
-                    None => drop(entry.append(key, new)),
-                }
-            }
+    let root = file.json(&file.text)?;
+    let top = top_level(file, &root)?;
+    let servers = section(file, &top, key)?;
+    let Some((program, arguments)) = command else {
+        if let Some(entry) = servers.and_then(|servers| servers.get(NAME)) {
+            layout::remove(entry);
         }
-        (Some((program, arguments)), None) => {
-            let arguments = arguments.to_vec();
-            servers.append(NAME, json!({"type": "stdio", "command": program, "args": arguments}));
-        }
-        (None, _) => {
-            servers.get(NAME).into_iter().for_each(jsonc_parser::cst::CstObjectProp::remove);
-            root.object_value().inspect(|top| prune(top, key));
+        prune(&top, key);
+        return Ok(root.to_string());
+    };
+
+    let new = json!({"type": "stdio", "command": program, "args": arguments});
+    let Some(servers) = servers else {
+        return Ok(layout::with_member(&root, &top, key, json!({NAME: new})));
+    };
+    let Some(entry) = servers.object_value(NAME) else {
+        return Ok(layout::with_member(&root, &servers, NAME, new));
+    };
+    for key in ["command", "args"] {
+        let value = layout::input(new[key].clone());
+        match entry.get(key) {
+            Some(old) => old.set_value(value),
+            None => drop(entry.append(key, value)),
         }
     }
     Ok(root.to_string())
