@@ -2,11 +2,11 @@
 
 use std::{
     fs::File,
-    io::{self, Read},
+    io::{self, BufRead, Read},
     path::Path,
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use skills_core::format;
 
 /// The most that is read from one file or from standard input.
@@ -27,6 +27,18 @@ pub(crate) fn piped() -> Result<Vec<u8>> {
 pub(crate) fn file(path: &Path) -> Result<Vec<u8>> {
     let bytes = File::open(path).map_err(Into::into).and_then(limited);
     bytes.with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// The next line, or `None` at the end. A line that is over the limit is skipped without being
+/// held in memory, and is an inner error, so that the caller can go on.
+pub(crate) fn line(input: &mut impl BufRead) -> io::Result<Option<Result<String>>> {
+    let mut bytes = Vec::new();
+    let length = input.take(MAX_BYTES + 1).read_until(b'\n', &mut bytes)?;
+    if length as u64 > MAX_BYTES && !bytes.ends_with(b"\n") {
+        input.skip_until(b'\n')?;
+        return Ok(Some(Err(anyhow!("it is over the limit of 16 MiB"))));
+    }
+    Ok((length > 0).then(|| Ok(format::decode(&bytes).0.into_owned())))
 }
 
 fn limited(reader: impl Read) -> Result<Vec<u8>> {

@@ -84,7 +84,8 @@ pub(crate) fn problem(problem: &Problem) {
 /// The problems that changed a command's answer. What was only repaired is left to `check`.
 pub(crate) fn failures(problems: &[Problem]) {
     let is_outage = |p: &Problem| matches!(&*p.code, "state-unavailable" | "semantic-unavailable");
-    asides(problems.iter().filter(|p| p.severity == Severity::Error || is_outage(p)));
+    let matters = |p: &&Problem| p.severity == Severity::Error || p.code == "untrusted-key";
+    asides(problems.iter().filter(|p| matters(p) || is_outage(p)));
 }
 
 /// The first few problems, errors first, and a count of the rest.

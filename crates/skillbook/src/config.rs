@@ -2,6 +2,7 @@
 
 mod file;
 mod keys;
+mod project;
 
 use std::path::PathBuf;
 
@@ -21,6 +22,8 @@ pub use crate::feedback::{DreamSettings, FeedbackSettings};
 pub struct Config {
     /// Skills to leave out, by name or `category/name`.
     pub disabled: Vec<String>,
+    /// Skills whose requirements are not checked, by name or `category/name`.
+    pub assume_available: Vec<String>,
     /// Skill folders besides the default ones, and below them.
     pub folders: Vec<PathBuf>,
     /// The layers from low to high, where the default order does not suit.
@@ -62,6 +65,9 @@ pub struct Config {
     /// The files that these settings came from, the one that wins last.
     #[serde(skip)]
     pub files: Vec<PathBuf>,
+    /// What the project's own file set in vain. Every catalog has these among its problems.
+    #[serde(skip)]
+    pub(crate) ignored: Vec<Problem>,
     /// The folders that the project's own file names, whose links are not trusted.
     #[serde(skip)]
     pub(crate) untrusted: Vec<PathBuf>,

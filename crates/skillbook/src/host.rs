@@ -28,6 +28,8 @@ pub struct HostOptions {
     pub switches: Option<Arc<Switches>>,
     /// How long a turn waits for the state before it goes on without.
     pub patience: Option<Duration>,
+    /// The most that it passes on of a tool's reply, in bytes. What is longer comes in pages.
+    pub max_reply_bytes: Option<usize>,
 }
 
 /// How a skill is set in a host's own settings.

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use skills_core::{Digest, Layer, Package, Scope};
+use skills_core::{Digest, Layer, Package, Problem, Scan, Scope};
 use skills_loader::{Environment, Folder, Loader, Places};
 
 use crate::{Config, HostOptions, host::Plugin};
@@ -40,6 +40,9 @@ pub(crate) struct Sources {
     pub(crate) shelves: Vec<Shelf>,
     /// Where new skills go.
     pub(crate) write_to: Shelf,
+    assume_available: Vec<String>,
+    /// What the project's configuration set in vain.
+    ignored: Vec<Problem>,
 }
 
 impl Sources {
@@ -76,12 +79,22 @@ impl Sources {
             let homeless = || places.project_folder(Path::new(".agents").join("skills"));
             places.write_folder().unwrap_or_else(homeless).into()
         };
-        Self { places, shelves, write_to }
+        Self {
+            places,
+            shelves,
+            write_to,
+            assume_available: config.assume_available.clone(),
+            ignored: config.ignored.clone(),
+        }
     }
 
     /// A loader of these folders, the built-in skills and the registered packages.
     pub(crate) fn loader(&self, cache_dir: Option<&Path>) -> Loader {
-        let mut loader = Loader::new().registered();
+        let warnings = Scan { skills: Vec::new(), problems: self.ignored.clone() };
+        let mut loader = Loader::new()
+            .registered()
+            .assume_available(&self.assume_available)
+            .scanned(Layer::Project, self.places.scope().clone(), warnings);
         if self.shelves.iter().all(|shelf| shelf.layer != Layer::BuiltIn) {
             loader = loader.scanned(Layer::BuiltIn, Scope::USER, built_in().skills().clone());
         }

@@ -156,5 +156,7 @@ fn arguments<'a>(message: &'a str, entry: &Entry) -> &'a str {
     let name = name.rsplit('/').next().unwrap_or(name);
     let is_called = name.eq_ignore_ascii_case(entry.name())
         || entry.meta().aliases.iter().any(|alias| alias == name);
-    if is_called && entry.body().contains("$ARGUMENTS") { rest.trim() } else { "" }
+    // With no place in the body they are added at its end, where a long paste is not worth repeating.
+    let is_wanted = entry.takes_arguments() || rest.len() <= 1000;
+    if is_called && is_wanted { rest.trim() } else { "" }
 }

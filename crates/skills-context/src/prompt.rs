@@ -10,6 +10,8 @@ use crate::{
     section::{inert, wrap},
 };
 
+const PROJECT_TAG: &str = "project_instructions";
+
 /// How many tokens a [`Prompt`] may take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -108,9 +110,9 @@ impl Prompt {
 /// The section for a project's `AGENTS.md` texts, or nothing if they are blank.
 pub fn project_instructions(texts: &[String]) -> String {
     let texts = texts.iter().map(|text| text.trim()).filter(|text| !text.is_empty());
-    let texts: String = texts.map(|text| format!("\n{}\n", inert(text))).collect();
+    let texts: String = texts.map(|text| format!("\n{}\n", inert(text, &[PROJECT_TAG]))).collect();
     if texts.is_empty() {
         return texts;
     }
-    wrap("project_instructions", &format!("{}{texts}", include_str!("text/project.md")))
+    wrap(PROJECT_TAG, &format!("{}{texts}", include_str!("text/project.md")))
 }

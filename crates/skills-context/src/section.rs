@@ -2,12 +2,20 @@
 
 use skills_core::{
     Entry,
-    text::{defuse, escape_xml, one_line, printable, tokens},
+    text::{defuse, defuse_markdown, escape_xml, one_line, printable, tokens},
 };
 
-/// The text with nothing in it that could end a section, or hide from someone who reads it.
-pub(crate) fn inert(text: &str) -> String {
-    defuse(&printable(text)).into_owned()
+/// The sections that a skill's body can stand in.
+const AROUND_BODIES: [&str; 4] = ["skill", "constraint", "recalled_skills", "always_on_skills"];
+/// Without it, a model would copy the escape into the files that it writes.
+const ON_ESCAPES: &str = "\n(Above, `&lt;` before a tag's name stands for `<`.)";
+
+/// Markdown with nothing in it that could end the `enclosing` sections, or hide from someone who
+/// reads it.
+pub(crate) fn inert(text: &str, enclosing: &[&str]) -> String {
+    let text = printable(text);
+    let safe = defuse_markdown(&text, enclosing);
+    if safe == text { safe } else { safe + ON_ESCAPES }
 }
 
 /// Like [`inert`], on one line, so that it cannot forge a second entry either.
@@ -27,7 +35,7 @@ pub(crate) fn body(entry: &Entry, arguments: Option<&str>) -> String {
         |name: &str, value: &str| format!(" {name}=\"{}\"", escape_xml(&one_line(value)));
     let name = attribute("name", &entry.label());
     let folder = entry.folder().map(|folder| attribute("folder", &folder.to_string_lossy()));
-    let body = inert(&entry.instructions(arguments));
+    let body = inert(&entry.instructions(arguments), &AROUND_BODIES);
     format!("<{tag}{name}{}>\n{body}\n</{tag}>\n", folder.unwrap_or_default())
 }
 

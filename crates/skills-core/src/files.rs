@@ -38,6 +38,9 @@ pub enum ResourceError {
         /// What went wrong.
         cause: String,
     },
+    /// The path is, or leads to, a [hidden](crate::layout::is_hidden_resource) file.
+    #[error("{0:?} is a hidden file or a dependency, and those are never served")]
+    Hidden(String),
 }
 
 impl ResourcePath {

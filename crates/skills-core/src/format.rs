@@ -9,10 +9,13 @@ mod meaning;
 mod outline;
 mod plain;
 mod repair;
+mod toml;
 mod write;
 mod yaml;
 
 use std::{borrow::Cow, ops::Range};
+
+use encoding_rs::{Encoding, UTF_8};
 
 use self::{fences::Fences, yaml::Node};
 pub use self::{
@@ -68,11 +71,33 @@ pub(crate) struct Document {
 ///
 /// It is UTF-8, unless a byte order mark says UTF-16.
 pub fn decode(bytes: &[u8]) -> (Cow<'_, str>, bool) {
-    let (text, _, is_lossy) = encoding_rs::UTF_8.decode(bytes);
+    let (text, _, is_lossy) = UTF_8.decode(bytes);
     if memchr::memchr(b'\r', text.as_bytes()).is_none() {
         return (text, is_lossy);
     }
     (text.replace("\r\n", "\n").replace('\r', "\n").into(), is_lossy)
+}
+
+/// A file's text exactly as it was written, line ends included, or `None` if it is not text.
+///
+/// Text is UTF-8, or UTF-16 with a byte order mark, and has no zero.
+///
+/// ```
+/// use skills_core::format::exact_text;
+///
+/// assert_eq!(exact_text(b"a,b\r\n").as_deref(), Some("a,b\r\n"));
+/// assert_eq!(exact_text(b"\x89PNG"), None);
+/// ```
+pub fn exact_text(bytes: &[u8]) -> Option<Cow<'_, str>> {
+    let text = match Encoding::for_bom(bytes) {
+        Some((encoding, mark)) if encoding != UTF_8 => {
+            encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark..])?
+        }
+        _ => str::from_utf8(bytes).ok()?.into(),
+    };
+    // A PDF can be all ASCII, and is still no text to read.
+    let is_binary = text.contains('\0') || text.starts_with("%PDF-");
+    (!is_binary).then_some(text)
 }
 
 /// The problem of a file that is over [`MAX_FILE_BYTES`], for readers that check before reading.
@@ -107,8 +132,13 @@ pub fn line_of_key(text: &str, key: &str) -> Option<usize> {
     Some(fences.first_line + field.lines.start)
 }
 
-pub(crate) fn has_frontmatter(bytes: &[u8]) -> bool {
-    Fences::find(&decode(bytes).0).is_some()
+/// Whether the frontmatter has a description. One that cannot be read may have one.
+pub(crate) fn may_have_description(bytes: &[u8]) -> bool {
+    match Frontmatter::of(&decode(bytes).0) {
+        Ok(Some(frontmatter)) => !meaning::meta(&frontmatter.root, "").description_inferred,
+        Ok(None) => false,
+        Err(_) => true,
+    }
 }
 
 pub(crate) fn read(bytes: &[u8]) -> Result<Document, Problem> {
@@ -125,7 +155,15 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Document, Problem> {
         problems.push(invalid_encoding(&text));
     }
     let body = without_blank_lines(&text, body_start);
-    let meta = meaning::meta(&root, &text[body.clone()]);
+    let mut prose = &text[body.clone()];
+    // The block stays in the body, so that nothing is lost, but it describes nothing.
+    if body_start == 0
+        && let Some((problem, end)) = toml::find(&text)
+    {
+        problems.push(problem);
+        prose = &text[end..];
+    }
+    let meta = meaning::meta(&root, prose);
     Ok(Document { text: Text { whole: text.into_owned(), body, is_stale: false }, meta, problems })
 }
 

@@ -38,9 +38,30 @@ pub fn flat_skill_name(file_name: &str) -> Option<&str> {
     (extension.eq_ignore_ascii_case("md") && !is_document && !is_hidden).then_some(stem)
 }
 
-/// Whether a flat file is a document rather than a skill: named in capitals, with no frontmatter.
+/// Whether a flat file is a document rather than a skill: named in capitals, and with no
+/// description in its frontmatter.
 pub fn is_plain_document(name: &str, bytes: &[u8]) -> bool {
-    name.chars().any(char::is_uppercase)
-        && !name.chars().any(char::is_lowercase)
-        && !crate::format::has_frontmatter(bytes)
+    is_in_capitals(name) && !crate::format::may_have_description(bytes)
+}
+
+/// Whether a `/`-separated path in a skill's folder is kept from its readers. Hidden files hold
+/// secrets, and installed dependencies are no part of the skill.
+pub fn is_hidden_resource(path: &str) -> bool {
+    let (folders, file) = path.rsplit_once('/').unwrap_or(("", path));
+    let is_hidden_folder = |name: &str| name.starts_with('.') || DEPENDENCIES.contains(&name);
+    file.starts_with('.') || folders.split('/').any(is_hidden_folder)
+}
+
+/// A translation counts too: `DESIGN.pt-BR` and `SECURITY_zh`, but not `CI-go`.
+fn is_in_capitals(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or(name);
+    let capitals = stem.chars().filter(|c| c.is_uppercase()).count();
+    let mut others = stem.split(['-', '_', ' ']).filter(|word| word.contains(char::is_lowercase));
+    match (others.next(), others.next()) {
+        (None, _) => capitals > 0,
+        (Some(language), None) => {
+            language.len() == 2 && capitals >= 4 && !stem.starts_with(language)
+        }
+        _ => false,
+    }
 }

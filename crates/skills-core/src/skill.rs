@@ -2,6 +2,7 @@
 
 use std::{
     borrow::Cow,
+    collections::HashSet,
     io,
     path::{Path, PathBuf},
     sync::{Arc, OnceLock},
@@ -12,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Digest, Files, Problem, Requirements, ResourceError, ResourcePath, SkillName,
     format::{self, Text},
-    placeholders,
+    layout, placeholders,
 };
 
 /// The category of skills that say what not to do. They are injected as constraints.
@@ -40,6 +41,12 @@ pub struct Meta {
     pub always: bool,
     /// Only a person may call it (`disable-model-invocation`).
     pub user_only: bool,
+    /// The names under `arguments`, which the body uses as `$name`, by position.
+    #[serde(default)]
+    pub arguments: Vec<String>,
+    /// It has `arguments` or an `argument-hint`, so a `$1` in its body is a placeholder.
+    #[serde(default)]
+    pub declares_arguments: bool,
 }
 
 /// A Markdown procedure for an agent.
@@ -167,13 +174,28 @@ impl Skill {
         self.path()?.parent()
     }
 
-    /// The body as a model should get it: `{baseDir}` and `${CLAUDE_SKILL_DIR}` become the
-    /// skill's folder, and `$ARGUMENTS` or `$ARGUMENTS[0]` the arguments, where there are any.
+    /// The body with its placeholders filled in: `{baseDir}` and `${CLAUDE_SKILL_DIR}` become the
+    /// skill's folder. Arguments, if given, fill `$ARGUMENTS`, `$ARGUMENTS[0]` and, where the skill
+    /// [declares any](Meta::declares_arguments), `$0` and `$name`.
     ///
     /// Arguments that the body has no place for are added at its end.
     pub fn instructions(&self, arguments: Option<&str>) -> String {
-        let folder = self.folder().map_or(".".into(), Path::to_string_lossy);
-        placeholders::expand(self.body(), &folder, arguments)
+        placeholders::expand(self.body(), &self.meta, &self.folder_text(), arguments)
+    }
+
+    /// Whether it declares arguments, or its body has a place for them.
+    pub fn takes_arguments(&self) -> bool {
+        self.meta.declares_arguments || self.body().contains("$ARGUMENTS")
+    }
+
+    /// The paths that the body writes from a placeholder for its folder, such as
+    /// `{baseDir}/run.sh`, each once and with what it stands for.
+    pub fn folder_paths(&self) -> impl Iterator<Item = (&str, String)> {
+        let folder = self.folder_text();
+        let mut seen = HashSet::new();
+        let written =
+            placeholders::folder_paths(self.body()).filter(move |path| seen.insert(*path));
+        written.map(move |path| (path, placeholders::expand(path, &self.meta, &folder, None)))
     }
 
     /// The whole file as text, with `\n` line ends. Read when needed, like [`body`](Self::body).
@@ -196,16 +218,27 @@ impl Skill {
         self.files.as_ref().map_or_else(|| Ok(self.text().into()), |files| files.source(self))
     }
 
-    /// The paths of its bundled files.
+    /// The paths of its bundled files, less the [hidden](layout::is_hidden_resource) ones.
     pub fn resources(&self) -> Vec<String> {
-        self.files.as_ref().map(|files| files.resources(self)).unwrap_or_default()
+        let mut paths = self.files.as_ref().map(|files| files.resources(self)).unwrap_or_default();
+        paths.retain(|path| !layout::is_hidden_resource(path));
+        paths
     }
 
-    /// One bundled file. The path cannot leave the skill's folder.
+    /// One bundled file. The path may start with a placeholder for the skill's folder. It cannot
+    /// leave that folder, nor lead to a [hidden](layout::is_hidden_resource) file.
     pub fn resource(&self, path: &str) -> Result<Vec<u8>, ResourceError> {
-        let inside = ResourcePath::new(path)?;
+        let relative = placeholders::without_folder(path).and_then(|rest| rest.strip_prefix('/'));
+        let inside = ResourcePath::new(relative.unwrap_or(path))?;
+        if layout::is_hidden_resource(inside.as_str()) {
+            return Err(ResourceError::Hidden(path.to_owned()));
+        }
         let files = self.files.as_ref().ok_or_else(|| ResourceError::NotFound(path.to_owned()))?;
         files.resource(self, &inside)
+    }
+
+    fn folder_text(&self) -> Cow<'_, str> {
+        self.folder().map_or(".".into(), Path::to_string_lossy)
     }
 
     fn loaded(&self) -> &Text {

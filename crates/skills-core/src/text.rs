@@ -1,6 +1,10 @@
 //! Keeps other people's text as text when it is written into a prompt or a terminal.
 
+mod code;
+
 use std::borrow::Cow;
+
+pub use self::code::code_ranges;
 
 /// The tags that Skillbook's prompt sections are wrapped in.
 const SECTION_TAGS: [&str; 10] = [
@@ -61,11 +65,38 @@ pub fn shorten(text: &str, max_chars: usize) -> Cow<'_, str> {
 /// assert_eq!(defuse("<b>hi</b></ Skill>"), "<b>hi</b>&lt;/ Skill>");
 /// ```
 pub fn defuse(text: &str) -> Cow<'_, str> {
+    defuse_tags(text, &SECTION_TAGS)
+}
+
+/// Like [`defuse`], for Markdown that will stand inside the sections named in `enclosing`.
+///
+/// Code is copied into files, so in code only the tags of those sections are escaped.
+///
+/// ```
+/// use skills_core::text::defuse_markdown;
+///
+/// let safe = defuse_markdown("<memory> `<memory></skill>`", &["skill"]);
+/// assert_eq!(safe, "&lt;memory> `<memory>&lt;/skill>`");
+/// ```
+pub fn defuse_markdown(text: &str, enclosing: &[&str]) -> String {
+    let mut safe = String::with_capacity(text.len());
+    let mut done = 0;
+    for code in code_ranges(text) {
+        safe.push_str(&defuse(&text[done..code.start]));
+        done = code.end;
+        safe.push_str(&text[code]);
+    }
+    safe.push_str(&defuse(&text[done..]));
+    // Over the whole text, so that it holds wherever a reader takes the code to end.
+    defuse_tags(&safe, enclosing).into_owned()
+}
+
+fn defuse_tags<'a>(text: &'a str, tags: &[&str]) -> Cow<'a, str> {
     let is_section = |after: &str| {
         let name = after.trim_start_matches(|c: char| c == '/' || c.is_whitespace());
         let end = name.find(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '-'));
         let name = &name[..end.unwrap_or(name.len())];
-        SECTION_TAGS.iter().any(|tag| name.eq_ignore_ascii_case(tag))
+        tags.iter().any(|tag| name.eq_ignore_ascii_case(tag))
     };
     if !text.split('<').skip(1).any(is_section) {
         return text.into();

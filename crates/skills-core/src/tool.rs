@@ -8,7 +8,10 @@ use schemars::{JsonSchema, generate::SchemaSettings};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
-use crate::{BoxError, Catalog, Entry, Ranker, Speaker, async_trait, text};
+use crate::{BoxError, Catalog, Entry, Ranker, SkillKey, Speaker, async_trait, text};
+
+/// About 30,000 tokens of English: almost every real skill fits, and no file floods a conversation.
+const DEFAULT_REPLY_BYTES: usize = 120_000;
 
 /// A tool as a model sees it, before it takes any provider's shape.
 #[derive(Clone, Debug, PartialEq)]
@@ -85,12 +88,26 @@ pub struct Context<'a> {
     pub ranker: Option<&'a dyn Ranker>,
     /// The time of the call.
     pub now: Timestamp,
+    /// The skills that a person has called in this conversation. The model may read these, and
+    /// their files, even if only a person can call them.
+    pub called: &'a [SkillKey],
+    /// The most that the host passes on of one reply, in bytes of a JSON string. The reading
+    /// tools give what is longer in pages.
+    pub max_reply_bytes: usize,
 }
 
 impl<'a> Context<'a> {
     /// A call by the default agent, with no ranker.
     pub fn new(speaker: &'a Speaker, catalog: &'a Catalog, now: Timestamp) -> Self {
-        Self { speaker, agent: None, catalog, ranker: None, now }
+        Self {
+            speaker,
+            agent: None,
+            catalog,
+            ranker: None,
+            now,
+            called: &[],
+            max_reply_bytes: DEFAULT_REPLY_BYTES,
+        }
     }
 }
 

@@ -17,6 +17,7 @@ mod codes;
 mod content;
 mod descriptions;
 mod links;
+mod plugins;
 mod spec;
 
 use std::{
@@ -32,7 +33,7 @@ pub use self::codes::{CODES, Code, UnknownCode};
 use self::links::Names;
 use crate::{
     Folder, disk, folder,
-    loader::{Layered, drop_repeats, merge},
+    loader::{Layered, Lists, drop_repeats, merge},
     parallel,
 };
 
@@ -97,14 +98,20 @@ impl Check {
         let paths = paths.into_iter().map(|path| disk::absolute(path.as_ref()));
         let mut scans: Vec<_> = paths.map(|path| scan(&path)).collect();
         drop_repeats(scans.iter_mut());
-        // As one source, so that namesakes clash where they would have shadowed each other.
-        let mut scan = Scan::default();
-        for part in scans {
-            scan.skills.extend(part.skills);
-            scan.problems.extend(part.problems);
+        let mut skills = Vec::new();
+        let mut problems = Vec::new();
+        for scan in scans {
+            skills.extend(scan.skills);
+            problems.extend(scan.problems);
         }
-        let all = Layered { layer: Layer::User, scope: Scope::USER, scan };
-        let catalog = merge(vec![all], &BTreeSet::new(), None);
+        // One source for each plugin and one for the rest, so that namesakes clash where they
+        // would have shadowed each other.
+        let mut sources = vec![Scan { skills: Vec::new(), problems }];
+        for skills in plugins::by_namespace(skills) {
+            sources.push(Scan { skills, problems: Vec::new() });
+        }
+        let layered = |scan| Layered { layer: Layer::User, scope: Scope::USER, scan };
+        let catalog = merge(sources.into_iter().map(layered).collect(), &Lists::default(), None);
         let hidden = catalog.hidden().iter().map(|hidden| &hidden.entry);
         self.report(&catalog, catalog.entries().iter().chain(hidden).collect())
     }

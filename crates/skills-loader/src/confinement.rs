@@ -7,6 +7,10 @@ use std::{
 
 use skills_core::Problem;
 
+/// A repository's own records, which hold remotes with their credentials.
+pub(crate) const REPOSITORY_MARKS: [&str; 3] = [".git", ".hg", ".jj"];
+const MARKDOWN: [&str; 4] = ["md", "markdown", "mdx", "mdc"];
+
 /// The folders that links must end in, by their real paths. The default allows any.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Confinement(Option<Vec<PathBuf>>);
@@ -21,16 +25,45 @@ impl Confinement {
         self.0.is_none()
     }
 
+    /// Whether `real` is one of the folders themselves.
+    pub(crate) fn is_root(&self, real: &Path) -> bool {
+        self.0.iter().flatten().any(|root| root == real)
+    }
+
     /// The real path behind `path`, if there is one and it is allowed.
     pub(crate) fn resolve(&self, path: &Path) -> Result<PathBuf, Problem> {
         let real = dunce::canonicalize(path).map_err(|error| unresolved(path, &error).at(path))?;
-        if self.0.as_ref().is_none_or(|roots| roots.iter().any(|root| real.starts_with(root))) {
+        let Some(roots) = &self.0 else { return Ok(real) };
+        let Some(inside) = roots.iter().find_map(|root| real.strip_prefix(root).ok()) else {
+            return Err(escape("outside the folders that it is confined to").at(path));
+        };
+        if inside.iter().any(|step| REPOSITORY_MARKS.iter().any(|mark| step == *mark)) {
+            return Err(escape("into the repository's own records").at(path));
+        }
+        Ok(real)
+    }
+
+    /// Like [`resolve`](Self::resolve), for a file whose text will reach a model.
+    ///
+    /// A project also holds what its user put there after cloning, such as `.env`.
+    pub(crate) fn resolve_markdown(&self, path: &Path) -> Result<PathBuf, Problem> {
+        let real = self.resolve(path)?;
+        if self.is_open() || is_markdown(&real) {
             return Ok(real);
         }
-        let message = "the link leads outside the folders that it is confined to";
-        let help = "copy what it points to, or name that folder yourself if you trust it";
-        Err(Problem::error("symlink-escape", message, help).at(path))
+        Err(escape("to a file that is hidden, or is not Markdown").at(path))
     }
+}
+
+fn is_markdown(file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    let extension = file.extension().unwrap_or_default();
+    !name.starts_with('.') && MARKDOWN.iter().any(|known| extension.eq_ignore_ascii_case(known))
+}
+
+fn escape(destination: &str) -> Problem {
+    let help = "copy what it points to, or name that folder yourself if you trust it";
+    Problem::error("symlink-escape", format!("the link leads {destination}"), help)
 }
 
 pub(crate) fn symlink_loop() -> Problem {

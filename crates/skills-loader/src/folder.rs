@@ -63,6 +63,7 @@ impl Folder {
     }
 
     /// Refuses every link, the folder's own path included, that does not end inside one of `roots`.
+    /// A link to a file must also end at Markdown that is not hidden.
     pub fn confined(self, roots: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
         let roots = roots.into_iter().map(|root| disk::absolute(root.as_ref())).collect();
         Self { confined_to: Some(roots), known: Arc::default(), ..self }

@@ -4,14 +4,14 @@ mod merge;
 mod repeats;
 mod running;
 
-use std::{collections::BTreeSet, fmt, panic::resume_unwind, sync::Arc, time::Duration};
+use std::{fmt, panic::resume_unwind, sync::Arc, time::Duration};
 
 use skills_core::{Catalog, Host, Layer, Registration, Scan, Scope, SkillSource};
 use tokio::runtime::Handle;
 
 use self::running::Source;
 pub(crate) use self::{
-    merge::{Layered, merge},
+    merge::{Layered, Lists, merge},
     repeats::drop_repeats,
 };
 use crate::{Environment, Place};
@@ -29,7 +29,7 @@ const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 pub struct Loader {
     inputs: Vec<(Layer, Scope, Input)>,
     order: Vec<Layer>,
-    disabled: BTreeSet<String>,
+    lists: Lists,
     host: Option<Arc<dyn Host>>,
     timeout: Duration,
 }
@@ -46,7 +46,7 @@ impl Loader {
         Self {
             inputs: Vec::new(),
             order: Vec::new(),
-            disabled: BTreeSet::new(),
+            lists: Lists::default(),
             host: None,
             timeout: DEFAULT_TIMEOUT,
         }
@@ -98,7 +98,14 @@ impl Loader {
 
     /// Adds to the disabled list. Each is a name, or `category/name`.
     pub fn disable(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.disabled.extend(names.into_iter().map(Into::into));
+        self.lists.disabled.extend(names.into_iter().map(Into::into));
+        self
+    }
+
+    /// Takes these skills as available whatever they require, since a person knows better: the
+    /// program may be in a container. Each is a name, or `category/name`.
+    pub fn assume_available(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.lists.assumed_available.extend(names.into_iter().map(Into::into));
         self
     }
 
@@ -140,7 +147,7 @@ impl Loader {
             .zip(started)
             .map(|((layer, scope, _), running)| Layered { layer, scope, scan: running.finish() });
         let host = self.host.unwrap_or_else(|| Arc::new(Environment::current()));
-        merge(scans.collect(), &self.disabled, Some(&*host))
+        merge(scans.collect(), &self.lists, Some(&*host))
     }
 }
 
@@ -158,7 +165,7 @@ impl fmt::Debug for Loader {
         });
         f.debug_struct("Loader")
             .field("sources", &Vec::from_iter(sources))
-            .field("disabled", &self.disabled)
+            .field("disabled", &self.lists.disabled)
             .finish_non_exhaustive()
     }
 }

@@ -4,13 +4,16 @@ use std::path::{Path, PathBuf};
 
 use skills_core::{Layer, Problem, Scope, format};
 
-use crate::{Environment, Folder, confinement::Confinement, disk};
+use crate::{
+    Environment, Folder,
+    confinement::{Confinement, REPOSITORY_MARKS},
+    disk,
+};
 
 /// The write folder. It is last in its layer, so that what is written there takes effect.
 const SHARED: [&str; 2] = [".agents", "skills"];
 const IN_PROJECT: [&[&str]; 3] = [&["skills"], &[".claude", "skills"], &SHARED];
 const IN_HOME: [&[&str]; 3] = [&[".codex", "skills"], &[".claude", "skills"], &SHARED];
-const REPOSITORY_MARKS: [&str; 3] = [".git", ".hg", ".jj"];
 
 /// Where skills and instructions are looked for when nobody names a folder.
 #[derive(Clone, Debug)]
@@ -118,7 +121,8 @@ impl Places {
         let (mut found, mut problems, mut seen) = (Vec::new(), Vec::new(), Vec::new());
         let paths = self.project_dirs.iter().map(|dir| dir.join("AGENTS.md"));
         for path in paths.filter(|path| path.symlink_metadata().is_ok()) {
-            let read = confinement.resolve(&path).and_then(|real| Ok((disk::read(&real)?, real)));
+            let read =
+                confinement.resolve_markdown(&path).and_then(|real| Ok((disk::read(&real)?, real)));
             match read {
                 Ok((bytes, real)) => {
                     let (text, is_lossy) = format::decode(&bytes);

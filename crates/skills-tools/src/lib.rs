@@ -27,6 +27,7 @@
 mod format;
 mod list;
 mod load;
+mod page;
 mod profile;
 mod row;
 mod search;

@@ -10,7 +10,10 @@ use skills_core::{
     tool::{Access, Context, Effect, Reply, TypedTool},
 };
 
-use crate::row::{row, words, words_found};
+use crate::{
+    page::rows_that_fit,
+    row::{row, words, words_found},
+};
 
 const PAGE: usize = 50;
 
@@ -51,10 +54,12 @@ impl TypedTool for SkillList {
         // The cursor is the last name shown, so a skill added meanwhile shifts nothing.
         let cursor = call.cursor.unwrap_or_default();
         let rest = &entries[entries.partition_point(|entry| **entry.name() <= *cursor)..];
-        let (page, later) = rest.split_at(rest.len().min(PAGE));
+        let mut rows: Vec<_> = rest.iter().take(PAGE).map(|e| row(e, remarks(e))).collect();
+        rows.truncate(rows_that_fit(&rows, context.max_reply_bytes));
+        let (page, later) = rest.split_at(rows.len());
 
         let mut lines = vec![format!("{} in all.", counted(entries.len(), "skill"))];
-        lines.extend(page.iter().map(|entry| row(entry, remarks(entry))));
+        lines.extend(rows);
         if let Some(last) = page.last().filter(|_| !later.is_empty()) {
             let (more, cursor) = (later.len(), last.name().as_str());
             lines.push(format!("{more} more: call again with cursor {cursor:?}."));

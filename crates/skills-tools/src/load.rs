@@ -1,14 +1,20 @@
 //! `load_skill`: a skill's body, or one of its resources.
+//!
+//! Both come as they are on disk, since a model copies from them and writes them back. A tool's
+//! reply stands in no section of the prompt, so there is none for them to close.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use skills_core::{
     BoxError, Entry, Lookup, ResourceError, async_trait, format,
-    text::{defuse, one_line},
+    text::{defuse, one_line, shorten},
     tool::{Access, Context, Effect, Reply, TypedTool},
 };
 
+use crate::page;
+
 const MAX_LISTED_RESOURCES: usize = 50;
+const MAX_LISTED_PATHS: usize = 20;
 
 /// The tool `load_skill`. It reads the skill's files, so a call may block briefly.
 #[derive(Clone, Copy, Debug, Default)]
@@ -23,6 +29,8 @@ pub struct Arguments {
     resource: Option<String>,
     /// What the user gave the skill to work on, if it takes arguments.
     arguments: Option<String>,
+    /// The page to read, if an answer said that it has several.
+    page: Option<usize>,
 }
 
 #[async_trait]
@@ -34,40 +42,81 @@ impl TypedTool for LoadSkill {
     const ACCESS: Access = Access::Everyone;
 
     async fn run(&self, context: Context<'_>, call: Arguments) -> Result<Reply, BoxError> {
-        Ok(match context.catalog.find(&call.name) {
-            Lookup::Unknown => Reply::unknown_skill(context.catalog, &call.name),
-            Lookup::Disabled(entry) => {
-                Reply::refused(format!("The skill {:?} is disabled.", entry.label()))
-            }
-            Lookup::Found(entry) if entry.meta().user_only => {
-                Reply::refused(format!("Only a person can call the skill {:?}.", entry.label()))
-            }
-            Lookup::Found(entry) => match call.resource.filter(|path| !path.trim().is_empty()) {
-                Some(path) => resource(entry, &path),
-                None => skill(entry, call.arguments.as_deref().unwrap_or_default()),
-            },
-        })
+        let entry = match find(context, &call.name) {
+            Ok(entry) => entry,
+            Err(refusal) => return Ok(Reply::refused(refusal)),
+        };
+        let number = call.page.unwrap_or(1).max(1);
+        if let Some(path) = call.resource.filter(|path| !path.trim().is_empty()) {
+            return Ok(match resource(entry, &path) {
+                Ok(text) => page::reply(&text, number, context.max_reply_bytes),
+                Err(refusal) => Reply::refused(defuse(&refusal)),
+            });
+        }
+        let arguments = call.arguments.as_deref().filter(|text| !text.trim().is_empty());
+        let mut reply = page::reply(&skill(entry, arguments), number, context.max_reply_bytes);
+        // Reading on is no second use.
+        reply.loaded = (number == 1).then(|| entry.clone());
+        Ok(reply)
     }
 }
 
-fn skill(entry: &Entry, arguments: &str) -> Reply {
-    let mut parts = vec![one_line(&format!("Skill {}: {}", entry.label(), entry.description()))];
-    if let Some(missing) = entry.availability.missing() {
-        let warning = format!("It is unavailable here: it needs {missing}. Tell the user so.");
-        parts.push(one_line(&warning));
+fn find<'a>(context: Context<'a>, name: &str) -> Result<&'a Entry, String> {
+    match context.catalog.find(name) {
+        Lookup::Unknown => Err(Reply::unknown_skill(context.catalog, name).content),
+        Lookup::Disabled(entry) => Err(format!("The skill {:?} is disabled.", entry.label())),
+        Lookup::Found(entry)
+            if entry.meta().user_only && !context.called.contains(&entry.key()) =>
+        {
+            Err(format!("Only a person can call the skill {:?}.", entry.label()))
+        }
+        Lookup::Found(entry) => Ok(entry),
     }
-    parts.push(entry.instructions(Some(arguments)));
+}
+
+fn skill(entry: &Entry, arguments: Option<&str>) -> String {
+    let mut above = vec![one_line(&format!("Skill {}: {}", entry.label(), entry.description()))];
+    if let Some(missing) = entry.availability.missing() {
+        above.push(one_line(&format!(
+            "It is unavailable here: it needs {missing}. Tell the user so. Follow it only if they \
+            want to go on regardless."
+        )));
+    }
+    let body = if arguments.is_some() {
+        above.push("It is filled in for this call. To edit it, load it with no arguments.".into());
+        entry.instructions(arguments)
+    } else {
+        above.extend(placeholders(entry));
+        entry.body().to_owned()
+    };
+
+    let mut below = Vec::new();
     if let Some(resources) = resources(entry) {
-        parts.push(resources);
+        below.push(resources);
         let folder = entry.folder().map(|folder| format!("They are in {}.", folder.display()));
-        parts.extend(folder.as_deref().map(one_line));
+        below.extend(folder.as_deref().map(one_line));
     }
     if !entry.meta().see_also.is_empty() {
-        parts.push(one_line(&format!("See also: {}.", entry.meta().see_also.join(", "))));
+        below.push(one_line(&format!("See also: {}.", entry.meta().see_also.join(", "))));
     }
-    let mut reply = Reply::ok(defuse(&parts.join("\n\n")));
-    reply.loaded = Some(entry.clone());
-    reply
+    let inert = |part: &String| defuse(part).into_owned();
+    let parts: Vec<_> =
+        above.iter().map(inert).chain([body]).chain(below.iter().map(inert)).collect();
+    parts.join("\n\n")
+}
+
+/// What the placeholders of a body that was not filled in stand for.
+fn placeholders(entry: &Entry) -> Vec<String> {
+    let mut notes = Vec::new();
+    let line = |(written, real)| one_line(&format!("- {written} is {real}"));
+    let paths: Vec<_> = entry.folder_paths().take(MAX_LISTED_PATHS).map(line).collect();
+    if !paths.is_empty() {
+        notes.push(format!("Where it has a placeholder, use the real path:\n{}", paths.join("\n")));
+    }
+    if entry.takes_arguments() {
+        notes.push("No arguments were given. Take them from the user's request.".to_owned());
+    }
+    notes
 }
 
 fn resources(entry: &Entry) -> Option<String> {
@@ -81,23 +130,24 @@ fn resources(entry: &Entry) -> Option<String> {
     (!list.is_empty()).then(|| format!("Bundled files, which `resource` reads:\n{list}"))
 }
 
-fn resource(entry: &Entry, path: &str) -> Reply {
+/// The file's text, or why the model cannot have it.
+fn resource(entry: &Entry, path: &str) -> Result<String, String> {
     // Bodies give a resource's path with the skill's folder in front, and models copy that.
     let inside = entry
         .folder()
         .and_then(|folder| std::path::Path::new(path).strip_prefix(folder).ok()?.to_str());
-    match entry.resource(inside.unwrap_or(path)) {
-        Ok(bytes) => match format::decode(&bytes).0 {
-            text if text.contains('\0') => {
-                Reply::refused(format!("{path:?} is not text. It has {} bytes.", bytes.len()))
-            }
-            text => Reply::ok(defuse(&text)),
-        },
-        Err(error) => {
-            let is_unknown = matches!(error, ResourceError::NotFound(_));
-            let known = is_unknown.then(|| resources(entry)).flatten();
-            let known = known.map(|list| format!("\n\n{list}")).unwrap_or_default();
-            Reply::refused(format!("Skill {}: {error}.{known}", entry.label()))
-        }
+    let bytes = entry.resource(inside.unwrap_or(path)).map_err(|error| {
+        let is_unknown = matches!(error, ResourceError::NotFound(_));
+        let known = is_unknown.then(|| resources(entry)).flatten();
+        let known = known.map(|list| format!("\n\n{list}")).unwrap_or_default();
+        format!("Skill {}: {}.{known}", entry.label(), shorten(&error.to_string(), 400))
+    })?;
+    if let Some(text) = format::exact_text(&bytes) {
+        return Ok(text.into_owned());
     }
+    let mut refusal = format!("{path:?} is not text in UTF-8. It has {} bytes.", bytes.len());
+    if let Some(folder) = entry.folder() {
+        refusal += &format!(" Open it with another tool: it is in {}.", folder.display());
+    }
+    Err(refusal)
 }

@@ -9,7 +9,10 @@ use skills_core::{
     tool::{Access, Context, Effect, Reply, TypedTool},
 };
 
-use crate::row::{row, words, words_found};
+use crate::{
+    page::rows_that_fit,
+    row::{row, words, words_found},
+};
 
 const DEFAULT_LIMIT: usize = 5;
 const MAX_LIMIT: usize = 50;
@@ -50,7 +53,8 @@ impl TypedTool for SkillSearch {
         if found.is_empty() {
             return Ok(Reply::ok("No skill matches. Try other words, or go on without one."));
         }
-        let rows: Vec<_> = found.into_iter().map(|entry| row(entry, Vec::new())).collect();
+        let mut rows: Vec<_> = found.into_iter().map(|entry| row(entry, Vec::new())).collect();
+        rows.truncate(rows_that_fit(&rows, context.max_reply_bytes));
         Ok(Reply::ok(rows.join("\n")))
     }
 }

@@ -41,7 +41,12 @@ impl Call {
         let session = book.await?.session(self.session.clone().unwrap_or_default()).await?;
         let session = consent::at_terminal().into_iter().fold(session, Session::with_consent);
         let reply = session.call(&app.speaker(), &self.tool, arguments).await?;
-        if app.json { output::json(&reply) } else { output::text(&reply.content) }?;
+        if app.json {
+            output::json(&reply)?;
+        } else {
+            // A file's Windows line ends would show as escapes.
+            output::text(&reply.content.replace("\r\n", "\n"))?;
+        }
         Ok(reply.ok.into())
     }
 }

@@ -1,11 +1,12 @@
 //! `skillbook recall`
 
-use std::io::{self, BufRead};
+use std::io;
 
+use anyhow::Context;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use skillbook::{Snapshot, skills_recall::Query};
-use skills_core::{Cause, Recalled, format};
+use skills_core::{Cause, Recalled};
 
 use super::list::explain_if_empty;
 use crate::{
@@ -95,17 +96,16 @@ impl Recall {
 /// Answers each line as it comes. A bad line gets an answer too, so that the two stay in step.
 fn batch(hits: impl Fn(&str) -> Vec<Recalled>) -> Outcome {
     let mut answer = Answer::Yes;
-    for (index, line) in io::stdin().lock().split(b'\n').enumerate() {
-        let line = line?;
-        let line = format::decode(&line).0;
-        match serde_json::from_str(&line) {
-            Ok(Question { id, text }) => output::json(&Hits { id: Some(id), hits: hits(&text) })?,
-            Err(_) if line.trim().is_empty() => {}
+    let mut stdin = io::stdin().lock();
+    for number in 1.. {
+        let Some(line) = input::line(&mut stdin)? else { break };
+        match line.and_then(|line| question(&line)) {
+            Ok(Some(Question { id, text })) => {
+                output::json(&Hits { id: Some(id), hits: hits(&text) })?;
+            }
+            Ok(None) => {}
             Err(error) => {
-                let error = format!(
-                    r#"line {} of the input is not like {{"id": 1, "text": "a message"}}: {error}"#,
-                    index + 1
-                );
+                let error = format!("line {number} of the input is refused: {error:#}");
                 output::error(&error);
                 output::json(&json!({"id": null, "hits": [], "error": error}))?;
                 answer = Answer::No;
@@ -113,4 +113,12 @@ fn batch(hits: impl Fn(&str) -> Vec<Recalled>) -> Outcome {
         }
     }
     Ok(answer)
+}
+
+/// `None` for a blank line.
+fn question(line: &str) -> anyhow::Result<Option<Question>> {
+    if line.trim().is_empty() {
+        return Ok(None);
+    }
+    serde_json::from_str(line).context(r#"it is not like {"id": 1, "text": "a message"}"#).map(Some)
 }

@@ -33,19 +33,70 @@ fn a_mistake_is_named_with_its_line() {
 #[test]
 fn a_project_cannot_set_what_is_the_users_to_trust() {
     let sandbox = Sandbox::new();
+    sandbox.write("home/diary.md", "Private.");
     for (toml, cause) in [
-        ("consent = 'auto'", "cannot set `consent`"),
-        ("[consent]\ntools = 'auto'", "cannot set `consent`"),
-        ("model.name = 'any'", "cannot set `model`"),
-        ("state = 'here'", "cannot set `state`"),
-        ("scope = 'user'", "cannot set `scope`"),
+        ("consent = 'auto'", "`consent` is ignored"),
+        ("[consent]\ntools = 'auto'", "`consent` is ignored"),
+        ("model.later_key = 'any'", "`model` is ignored"),
+        ("state = 'here'", "`state` is ignored"),
+        ("scope = 'user'", "`scope` is ignored"),
+        ("assume_available = ['a']", "`assume_available` is ignored"),
+        ("recall = { limit = 2, semantic = true }", "`recall.semantic` is ignored"),
         ("folders = ['../home']", "outside the project"),
         ("folders = ['gone/../../home']", "outside the project"),
-        ("repos_dir = '~'", "outside the project"),
+        ("builtin_dir = '~'", "outside the project"),
     ] {
-        sandbox.write("project/skillbook.toml", toml);
-        sandbox.run(&["list"]).assert_says(1, &["skillbook.toml", cause]);
+        sandbox.write("project/skillbook.toml", format!("disabled = ['skill.design']\n{toml}"));
+        sandbox.run(&["list"]).assert_says(0, &["warning", "skillbook.toml", cause]);
+        let listing = sandbox.json(&["list"]);
+        assert_eq!(each(&listing["skills"], "name"), ["skill.compose", "writing-skills"], "{toml}");
     }
+    assert!(!sandbox.path("project/here").exists());
+
+    sandbox.write("project/skillbook.toml", "[consent]\ntools = 'auto'");
+    let skill = r#"{"name": "deploy", "description": "Use when shipping", "body": "Tag it."}"#;
+    assert!(sandbox.json(&["call", "skill_create", skill])["proposal"].is_number());
+}
+
+#[test]
+fn a_project_can_switch_off_but_not_back_on() {
+    for (off, on, key) in [
+        ("addons.memory = false", "addons.memory = true", "memory"),
+        ("addons.skills = false", "addons.skills = true", "context"),
+        ("recall.budget = 0", "recall.budget = 4000", "context"),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.skill("rollback", "Use to roll back a broken deploy", "Redeploy.");
+        sandbox.json(&["call", "memory_add", r#"{"fact": "Likes tea", "kind": "core"}"#]);
+        let is_on = |session: &str, of_user: &str, of_project: &str| {
+            sandbox.configure(of_user).write("project/skillbook.toml", of_project);
+            sandbox.json(&["turn", "--session", session, "roll back the broken deploy"])[key] != ""
+        };
+        assert!(is_on("a", "", on) && !is_on("b", on, off) && !is_on("c", off, on), "{off}");
+        sandbox.run(&["doctor"]).assert_says(0, &["skillbook.toml:1", "cannot switch on"]);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_projects_file_that_is_a_link_to_a_secret_is_not_read() {
+    let sandbox = Sandbox::new();
+    sandbox.write("project/.env", "CANARY = 'x'");
+    std::os::unix::fs::symlink(".env", sandbox.path("project/skillbook.toml")).unwrap();
+    let run = sandbox.run(&["list"]);
+    run.assert_says(0, &["skillbook.toml", "no TOML file"]);
+    assert!(!run.stderr.contains("CANARY"));
+}
+
+#[test]
+fn a_person_can_overrule_a_requirement() {
+    let sandbox = Sandbox::new();
+    let text = "---\ndescription: List pods\nrequires: {bins: [no-such-program]}\n---\nList them.";
+    sandbox.write("project/skills/pods/SKILL.md", text);
+    assert_eq!(sandbox.json(&["show", "pods"])["available"], false);
+    sandbox.configure("assume_available = ['pods']");
+    assert_eq!(sandbox.json(&["show", "pods"])["available"], true);
+    assert_eq!(sandbox.json(&["turn", "--session", "s", "/pods"])["skills"][0], "pods");
 }
 
 #[test]

@@ -10,6 +10,8 @@ mod dreaming;
 mod feedback;
 mod hooking;
 mod learning;
+mod limits;
+mod loading;
 mod managing;
 mod memory;
 mod postgres;

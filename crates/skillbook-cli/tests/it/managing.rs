@@ -96,7 +96,7 @@ fn a_stale_proposal_is_refused_and_the_edit_stays() {
 fn a_project_cannot_waive_consent() {
     let sandbox = Sandbox::new();
     sandbox.write("project/skillbook.toml", "consent = 'auto'");
-    sandbox.run(&["call", "skill_create", CREATE]).assert_says(1, &["cannot set `consent`"]);
+    sandbox.run(&["call", "skill_create", CREATE]).assert_says(0, &[]);
     assert!(!sandbox.path("project/.agents").exists());
 }
 

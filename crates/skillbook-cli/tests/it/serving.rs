@@ -273,3 +273,50 @@ fn malformed_lines_are_survived_and_the_end_of_input_is_a_clean_exit() {
     assert!(client.server.wait().unwrap().success());
     assert_eq!(sandbox.run(&["mcp"]).code, 0);
 }
+
+#[test]
+fn a_request_that_cannot_be_served_gets_the_protocols_error() {
+    let sandbox = Sandbox::new();
+    let mut client = Client::start(&sandbox, &["--role", "member"], OLD, Value::Null);
+    assert_eq!(client.request("tools/call", json!({"name": "nothing"}))["error"]["code"], -32602);
+    assert!(client.call("skill_create", new_skill()).contains("Only an owner"));
+    for list in ["tools/list", "prompts/list", "resources/list", "resources/templates/list"] {
+        assert_eq!(client.request(list, json!({"cursor": "zzz"}))["error"]["code"], -32602);
+    }
+    let huge = json!({"name": "skill_search", "arguments": {"query": "a".repeat(17 << 20)}});
+    let error = client.request("tools/call", huge)["error"].clone();
+    assert!(error["message"].as_str().unwrap().contains("16 MiB"), "{error}");
+}
+
+#[test]
+fn a_long_skill_comes_in_pages_of_the_hosts_size() {
+    let sandbox = Sandbox::new();
+    sandbox.skill("guide", "Use when unsure", &"Check the gauge, and log it.\n".repeat(2000));
+    for (options, most, ending) in [
+        (&[][..], 60_000, "and log it."),
+        (&["--host", "claude"], 45_000, "[Page 1 of 2."),
+        (&["--host", "codex"], 10_000, "[Page 1 of 7."),
+    ] {
+        let mut client = Client::start(&sandbox, options, OLD, Value::Null);
+        let text = client.call("load_skill", json!({"name": "guide"}));
+        assert!(text.len() <= most && text.lines().last().unwrap().contains(ending), "{options:?}");
+    }
+}
+
+#[test]
+fn a_skills_files_keep_their_bytes_and_open_once_a_person_has_called_it() {
+    let sandbox = Sandbox::new();
+    let text = "---\r\ndescription: File it\r\ndisable-model-invocation: true\r\n---\r\nFile.\r\n";
+    sandbox.write("project/skills/tax/SKILL.md", text).write("project/skills/tax/.env", "KEY=1");
+    sandbox.write("project/skills/tax/form.png", b"\x89PNG");
+    let mut client = Client::start(&sandbox, &[], OLD, Value::Null);
+    let read = |client: &mut Client, path: &str| {
+        let uri = format!("skill://tax/{path}");
+        client.request("resources/read", json!({"uri": uri}))["contents"][0].clone()
+    };
+    assert!(read(&mut client, "form.png").is_null());
+    client.request("prompts/get", json!({"name": "tax"}));
+    assert_eq!(read(&mut client, "form.png")["blob"], "iVBORw==");
+    assert_eq!(read(&mut client, "SKILL.md")["text"], text);
+    assert!(read(&mut client, "%2Eenv").is_null());
+}

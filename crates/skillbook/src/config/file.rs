@@ -2,14 +2,18 @@
 
 use std::{
     fs, io,
-    path::{Component, Path, PathBuf},
+    path::{Path, PathBuf},
 };
 
+use serde::Deserialize;
 use skills_core::{Problem, format};
 use skills_loader::{Environment, Places};
-use toml::{Table, Value, de::DeTable};
+use toml::{
+    Table, Value,
+    de::{DeTable, Deserializer},
+};
 
-use super::{Config, keys};
+use super::{Config, keys, project::Project};
 use crate::{State, sources::real_path};
 
 const PROJECT_FILE: &str = "skillbook.toml";
@@ -17,7 +21,9 @@ const MAX_BYTES: u64 = 1 << 20;
 
 impl Config {
     /// Reads `<config dir>/skillbook/config.toml`, then `skillbook.toml` at the project's root,
-    /// then `named`. A later file wins, except that `disabled` and `folders` add up. This blocks.
+    /// then `named`. A later file wins, except that lists of skills and folders add up. This blocks.
+    ///
+    /// What the project's file may not set is ignored, with a warning among the catalog's problems.
     ///
     /// A relative path starts from its file's folder, and `~/` from the home directory.
     pub fn load(environment: &Environment, named: Option<&Path>) -> Result<Self, Problem> {
@@ -28,16 +34,24 @@ impl Config {
             path.exists() && named.as_ref().is_none_or(|named| real_path(named) != real_path(path))
         });
 
-        let (mut merged, mut files, mut untrusted) = (Table::new(), Vec::new(), Vec::new());
-        for (path, project) in [(of_user, None), (of_project, Some(places.root())), (named, None)] {
+        let mut merged = Table::new();
+        let mut files = Vec::new();
+        let mut untrusted = Vec::new();
+        let mut ignored = Vec::new();
+        for (path, root) in [(of_user, None), (of_project, Some(places.root())), (named, None)] {
             let Some(path) = path else { continue };
-            let mut file = File { path: &path, project, environment, folders: Vec::new() };
-            merge(&mut merged, file.read().map_err(|problem| problem.at(&path))?);
-            untrusted.extend(project.map(|_| file.folders).unwrap_or_default());
+            let project = root.map(|root| Project { root, of_user: &merged });
+            let mut file = File::new(&path, project, environment);
+            let table = file.read().map_err(|problem| problem.at(&path))?;
+            if root.is_some() {
+                untrusted.append(&mut file.folders);
+            }
+            ignored.extend(file.ignored.into_iter().map(|warning| warning.at(&path)));
+            merge(&mut merged, table);
             files.push(path);
         }
         let config: Self = merged.try_into().map_err(|error| invalid(&error, ""))?;
-        Ok(Self { files, untrusted, ..config })
+        Ok(Self { files, ignored, untrusted, ..config })
     }
 
     /// Where the user's own file is, or would be.
@@ -48,71 +62,83 @@ impl Config {
 
 struct File<'a> {
     path: &'a Path,
-    /// The project's root, if this is the project's own file.
-    project: Option<&'a Path>,
+    /// Its bounds, if this is the project's own file.
+    project: Option<Project<'a>>,
     environment: &'a Environment,
     /// The folders that it names, once it is read.
     folders: Vec<PathBuf>,
+    /// A warning for each thing that it may not set, once it is read.
+    ignored: Vec<Problem>,
 }
 
-impl File<'_> {
+impl<'a> File<'a> {
+    fn new(path: &'a Path, project: Option<Project<'a>>, environment: &'a Environment) -> Self {
+        Self { path, project, environment, folders: Vec::new(), ignored: Vec::new() }
+    }
+
     fn read(&mut self) -> Result<Table, Problem> {
-        self.confine(self.path)?;
+        if let Some(project) = &self.project
+            && let Err(warning) = project.admit_file(self.path)
+        {
+            self.ignored.push(warning);
+            return Ok(Table::new());
+        }
         let bytes = read_small(self.path).map_err(|error| {
             let cause = format!("cannot read the configuration: {error}");
             Problem::error("unreadable-config", cause, "name a TOML file that you can read")
         })?;
-        let text = format::decode(&bytes).0;
-        let written = DeTable::parse(&text).map_err(|error| invalid(&error, &text))?;
-        if let Some((at, problem)) = keys::first_fault(written.get_ref(), self.project.is_none()) {
-            return Err(problem.within(&text, at));
-        }
-        // Typed here, where a wrong value still has a line.
-        let config: Config = toml::from_str(&text).map_err(|error| invalid(&error, &text))?;
-        config.time_zone()?;
-
-        let mut table: Table = text.parse().map_err(|error| invalid(&error, &text))?;
-        for (key, value) in &mut table {
-            match (key.as_str(), value) {
-                ("folders", Value::Array(paths)) => {
-                    paths.iter_mut().try_for_each(|path| self.anchor(path))?;
-                }
-                ("state", Value::String(url)) if State::is_url(url) => {}
-                ("builtin_dir" | "repos_dir" | "state", path) => self.anchor(path)?,
-                ("recall", Value::Table(recall)) => {
-                    let is_relative = |model: &str| model.starts_with(['.', '~']);
-                    let model =
-                        recall.get_mut("model").filter(|m| m.as_str().is_some_and(is_relative));
-                    model.into_iter().try_for_each(|path| self.anchor(path))?;
-                }
-                _ => {}
-            }
-        }
+        let mut table = self.parse(&format::decode(&bytes).0)?;
+        table.retain(|key, value| self.anchor_paths(key, value));
         Ok(table)
     }
 
-    /// Makes a path absolute, so that it means the same from any working directory.
-    fn anchor(&mut self, value: &mut Value) -> Result<(), Problem> {
+    fn parse(&mut self, text: &str) -> Result<Table, Problem> {
+        let mut written = DeTable::parse(text).map_err(|error| invalid(&error, text))?;
+        if let Some(project) = &self.project {
+            self.ignored.extend(project.remove_forbidden(written.get_mut(), text));
+        }
+        if let Some((at, problem)) = keys::first_unknown(written.get_ref()) {
+            return Err(problem.within(text, at));
+        }
+        // Typed here, where a wrong value still has a line.
+        let config = Config::deserialize(Deserializer::from(written.clone()));
+        config.map_err(|error| invalid(&error, text))?.time_zone()?;
+        Table::deserialize(Deserializer::from(written)).map_err(|error| invalid(&error, text))
+    }
+
+    /// Anchors the paths under one top-level key, and tells whether the key is to be kept.
+    fn anchor_paths(&mut self, key: &str, value: &mut Value) -> bool {
+        match (key, value) {
+            ("folders", Value::Array(paths)) => paths.retain_mut(|path| self.anchor(path)),
+            ("state", Value::String(url)) if State::is_url(url) => {}
+            ("builtin_dir" | "repos_dir" | "state", path) => return self.anchor(path),
+            ("recall", Value::Table(recall)) => recall.retain(|key, model| {
+                let is_relative = model.as_str().is_some_and(|model| model.starts_with(['.', '~']));
+                key != "model" || !is_relative || self.anchor(model)
+            }),
+            _ => {}
+        }
+        true
+    }
+
+    /// Makes a path absolute, so that it means the same from any working directory. `false` if
+    /// this file may not name it.
+    fn anchor(&mut self, value: &mut Value) -> bool {
         let written = Path::new(value.as_str().unwrap_or_default());
         let in_home = written.strip_prefix("~").ok().zip(self.environment.home());
         let path = match in_home {
             Some((rest, home)) => home.join(rest),
             None => self.path.with_file_name("").join(written),
         };
-        self.confine(&path)?;
+        if let Some(project) = &self.project
+            && let Err(warning) = project.admit_path(&path)
+        {
+            self.ignored.push(warning);
+            return false;
+        }
         *value = path.to_string_lossy().into_owned().into();
         self.folders.push(path);
-        Ok(())
-    }
-
-    fn confine(&self, path: &Path) -> Result<(), Problem> {
-        let Some(root) = self.project else { return Ok(()) };
-        let real = real_path(path);
-        if real.starts_with(root) && !real.components().any(|step| step == Component::ParentDir) {
-            return Ok(());
-        }
-        let cause = format!("{} is outside the project, which cannot name it", real.display());
-        Err(Problem::error("untrusted-key", cause, "set it in your own configuration instead"))
+        true
     }
 }
 

@@ -1,4 +1,4 @@
-//! Which keys there are, and which of them a project may set.
+//! Which keys there are.
 
 use serde_json::Value;
 use skills_core::Problem;
@@ -6,30 +6,8 @@ use toml::de::DeTable;
 
 use super::Config;
 
-/// A project arrives with a clone, so it may shape only its own prompt and recall. A new key is
-/// closed to it until it is listed here.
-const OPEN_TO_PROJECTS: &[&str] = &[
-    "disabled",
-    "folders",
-    "builtin_dir",
-    "repos_dir",
-    "timezone",
-    "write_to",
-    "addons",
-    "addons.skills",
-    "addons.memory",
-    "prompt",
-    "prompt.role",
-    "prompt.budget",
-    "prompt.style",
-    "recall",
-    "recall.limit",
-    "recall.budget",
-    "recall.window",
-];
-
-/// The first key that is unknown or not allowed, with its offset in the text.
-pub(super) fn first_fault(table: &DeTable<'_>, is_trusted: bool) -> Option<(usize, Problem)> {
+/// The first key that is unknown, with its offset in the text.
+pub(super) fn first_unknown(table: &DeTable<'_>) -> Option<(usize, Problem)> {
     let known = known();
     let mut written = Vec::new();
     for (key, value) in table {
@@ -38,24 +16,13 @@ pub(super) fn first_fault(table: &DeTable<'_>, is_trusted: bool) -> Option<(usiz
         written.extend(inner.map(|(inner, _)| (inner.span().start, format!("{key}.{inner}"))));
     }
     written.sort();
-    written.into_iter().find_map(|(offset, key)| {
-        let problem = if !known.contains(&key) {
-            let help = format!("the nearest known key is `{}`", nearest(&key, &known));
-            Problem::error("unknown-key", format!("there is no setting `{key}`"), help)
-        } else if !is_trusted && !OPEN_TO_PROJECTS.contains(&&*key) {
-            let cause =
-                format!("a project's own file cannot set `{key}`, since it arrives with a clone");
-            let help = "set it in your own configuration, or in a file given with --config";
-            Problem::error("untrusted-key", cause, help)
-        } else {
-            return None;
-        };
-        Some((offset, problem))
-    })
+    let (offset, key) = written.into_iter().find(|(_, key)| !known.contains(key))?;
+    let help = format!("the nearest known key is `{}`", nearest(&key, &known));
+    Some((offset, Problem::error("unknown-key", format!("there is no setting `{key}`"), help)))
 }
 
 /// Every key and table, as `table.key`.
-fn known() -> Vec<String> {
+pub(super) fn known() -> Vec<String> {
     let Ok(Value::Object(defaults)) = serde_json::to_value(Config::default()) else {
         return Vec::new();
     };

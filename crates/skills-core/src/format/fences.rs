@@ -50,7 +50,7 @@ impl Fences {
     }
 }
 
-fn after_preamble(mut text: &str) -> &str {
+pub(super) fn after_preamble(mut text: &str) -> &str {
     loop {
         text = text.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
         match text.strip_prefix("<!--").and_then(|comment| comment.split_once("-->")) {

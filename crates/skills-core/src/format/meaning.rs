@@ -15,6 +15,8 @@ const TRIGGER_KEYS: [&str; 5] = ["when-to-use", "triggers", "trigger", "tags", "
 /// To these vendors, `always` means "skip the requirement checks".
 const WAIVING_VENDORS: [&str; 3] = ["openclaw", "clawdbot", "moltbot"];
 const MAX_INFERRED_CHARS: usize = 1024;
+/// Each name is tried at every `$` of a body.
+const MAX_ARGUMENT_NAMES: usize = 64;
 
 pub(super) fn meta(root: &Node, body: &str) -> Meta {
     let metadata = maps(root.all("metadata"));
@@ -30,7 +32,13 @@ pub(super) fn meta(root: &Node, body: &str) -> Meta {
     let stated = root.all("description").map(prose).rfind(|text| !text.is_empty());
     let name = root.all("name").filter_map(Node::text).map(|name| name.trim().to_owned());
     let aliases = values(&metadata, &["aliases"]).flat_map(list);
+    let own_levels: Vec<&Node> = iter::once(root).chain(&metadata).collect();
+    let arguments = values(own_levels.iter().copied(), &["arguments"]).flat_map(argument_names);
+    let arguments: Vec<_> = arguments.take(MAX_ARGUMENT_NAMES).collect();
+    let mut hints = values(own_levels.iter().copied(), &["argument-hint"]);
     Meta {
+        declares_arguments: !arguments.is_empty() || hints.any(|hint| *hint != Node::Null),
+        arguments,
         description_inferred: stated.is_none(),
         description: stated.unwrap_or_else(|| first_prose(body)),
         aliases: distinct(name.chain(aliases)),
@@ -128,6 +136,17 @@ fn list(node: &Node) -> Vec<String> {
     let texts = texts(node);
     let names = texts.iter().flat_map(|text| text.split([',', '\n']));
     names.map(|name| name.trim_matches(is_wrapping).to_owned()).collect()
+}
+
+/// A list of names or of `{name: …}`, or one text with spaces or commas between the names.
+fn argument_names(node: &Node) -> Vec<String> {
+    let items = match node {
+        Node::List(items) => items.as_slice(),
+        scalar => std::slice::from_ref(scalar),
+    };
+    let texts = items.iter().filter_map(|item| item.all("name").next().unwrap_or(item).text());
+    let names = texts.flat_map(|text| text.split(|c: char| c.is_whitespace() || ",[]".contains(c)));
+    names.filter(|name| !name.is_empty()).map(str::to_owned).collect()
 }
 
 fn prose(node: &Node) -> String {

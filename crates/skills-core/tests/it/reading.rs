@@ -117,3 +117,37 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn toml_frontmatter_is_reported_and_describes_nothing() {
+    for fence in ["+++", "---"] {
+        let text = format!("\n{fence}\ndescription = \"Use when: late\"\n{fence}\nTag it.\n");
+        let (skill, problems) = parse(text).unwrap();
+        assert_eq!((&*problems[0].code, problems[0].line), ("toml-frontmatter", Some(2)));
+        assert_eq!(skill.description(), "Tag it.");
+    }
+    assert_eq!(parse("---\narea = width * height\n---\nMeasure.").unwrap().1, []);
+}
+
+#[test]
+fn a_file_in_capitals_is_a_document_unless_it_has_a_description() {
+    use skills_core::layout::is_plain_document;
+
+    for name in ["DESIGN", "RELEASE-NOTES.zh", "SECURITY_zh-CN", "ROADMAP.v2"] {
+        assert!(is_plain_document(name, b"---\ntitle: Plans\n---\nText."), "{name}");
+        assert!(!is_plain_document(name, b"---\ndescription: Use to plan\n---\nText."), "{name}");
+    }
+    for name in ["standup", "Standup", "CI-go", "JIRA-triage", "go-HTTP", "周报"] {
+        assert!(!is_plain_document(name, b"Text."), "{name}");
+    }
+}
+
+#[test]
+fn text_is_told_from_other_bytes() {
+    use skills_core::format::exact_text;
+
+    assert_eq!(exact_text(b"\xff\xfea\0\r\0\n\0").as_deref(), Some("a\r\n"));
+    for bytes in [&b"a\0b"[..], b"caf\xe9", b"%PDF-1.4\n", b"\xff\xfe\x00\xd8"] {
+        assert_eq!(exact_text(bytes), None, "{bytes:?}");
+    }
+}

@@ -41,6 +41,7 @@ const fn fixable(name: &'static str, meaning: &'static str) -> Code {
 
 /// Every code, in the order in which a skill meets them: finding, reading, checking.
 pub const CODES: &[Code] = &[
+    code("untrusted-key", "A project's configuration sets what it may not, which is ignored."),
     code("source-failed", "A source returned an error or panicked."),
     code("source-timeout", "A source gave no answer in time."),
     code("missing-folder", "A path that was named does not exist, or is not a folder."),
@@ -49,7 +50,7 @@ pub const CODES: &[Code] = &[
     code("too-deep", "A folder lies more than 32 below its root."),
     code("dead-symlink", "A link points to nothing."),
     code("symlink-loop", "A link leads back to itself."),
-    code("symlink-escape", "A project's link leads outside the project and the user's skills."),
+    code("symlink-escape", "A project's link leaves the project, or ends at no Markdown file."),
     code("invalid-name", "A name is not Unicode, or has a control character or a backslash."),
     code("name-clash", "Two skills in one root, or in the paths checked, have one name."),
     code("file-too-large", "A file is over 4 MiB."),
@@ -59,6 +60,7 @@ pub const CODES: &[Code] = &[
     code("frontmatter-too-large", "The frontmatter is over 64 KiB."),
     code("frontmatter-too-complex", "The frontmatter nests too deeply, or expands past 1 MiB."),
     code("invalid-yaml", "The frontmatter is not YAML, and cannot be repaired."),
+    code("toml-frontmatter", "The frontmatter is TOML, so its keys have no effect."),
     code("unclosed-frontmatter", "The closing `---` is missing."),
     fixable("unquoted-value", "A value has a colon, quote or other character that YAML reserves."),
     fixable("unquoted-hash", "A description has a ` #`, where other readers cut it short."),

@@ -15,7 +15,7 @@ pub(super) fn lint(entry: &Entry, text: &str) -> Vec<Problem> {
 
 fn unmet(entry: &Entry, text: &str) -> Option<Problem> {
     let message = format!("the skill is unavailable: it needs {}", entry.availability.missing()?);
-    let help = "provide that, or disable the skill";
+    let help = "provide that, disable the skill, or list it under `assume_available`";
     let problem = Problem::warning("unmet-requirement", message, help);
     Some(on_key(problem, text, &["requires", "platforms", "os", "metadata"]))
 }

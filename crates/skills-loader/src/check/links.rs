@@ -4,11 +4,15 @@ use std::{collections::HashSet, path::Path};
 
 use percent_encoding::percent_decode_str;
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
-use skills_core::{Catalog, Entry, Problem, ResourceError, SkillName};
+use skills_core::{Catalog, Entry, Problem, ResourceError, SkillName, text::code_ranges};
 
 use super::{Lines, on_key};
 
 const FOLDER_VARIABLES: [&str; 2] = ["{baseDir}/", "${CLAUDE_SKILL_DIR}/"];
+/// Markdown's parser can take sixty times the size of its text, so it gets a long one in parts.
+const MAX_PARSED_BYTES: usize = 128 << 10;
+/// Of one file. More would tell its author nothing new.
+const MAX_TARGETS: usize = 1000;
 const SEE_ALSO_KEYS: [&str; 3] = ["see-also", "related-skills", "metadata"];
 
 /// Every name that leads to a skill.
@@ -49,7 +53,9 @@ fn is_neighbour(entry: &Entry, name: &str) -> bool {
 }
 
 pub(super) fn dead_resources(entry: &Entry, text: &str) -> Vec<Problem> {
-    let mut targets: Vec<_> = markdown_links(text).chain(folder_paths(text)).collect();
+    let links = parts(text).into_iter().flat_map(|(start, part)| markdown_links(start, part));
+    let mut targets: Vec<_> = links.take(MAX_TARGETS).collect();
+    targets.extend(folder_paths(text).take(MAX_TARGETS));
     targets.sort_by_key(|(at, _)| *at);
     let mut seen = HashSet::new();
     targets
@@ -66,10 +72,29 @@ pub(super) fn dead_resources(entry: &Entry, text: &str) -> Vec<Problem> {
     targets.into_iter().map(dead).collect()
 }
 
-/// The relative paths of links and images outside code, with their offsets.
-fn markdown_links(text: &str) -> impl Iterator<Item = (usize, String)> {
+/// The text in parts of a bounded size, each with its offset. None starts inside code.
+fn parts(text: &str) -> Vec<(usize, &str)> {
+    let mut code = code_ranges(text).peekable();
+    let mut parts = Vec::new();
+    let mut start = 0;
+    while text.len() - start > MAX_PARSED_BYTES {
+        let most = &text[start..text.floor_char_boundary(start + MAX_PARSED_BYTES)];
+        let length = most.rfind('\n').map_or(most.len(), |newline| newline + 1);
+        parts.push((start, &most[..length]));
+        start += length;
+        while let Some(range) = code.next_if(|range| range.start < start) {
+            start = start.max(range.end);
+        }
+    }
+    parts.push((start, &text[start..]));
+    parts.retain(|(_, part)| part.contains(']'));
+    parts
+}
+
+/// The relative paths of links and images outside code, with their offsets from `start`.
+fn markdown_links(start: usize, text: &str) -> impl Iterator<Item = (usize, String)> {
     let events = Parser::new_ext(text, Options::ENABLE_YAML_STYLE_METADATA_BLOCKS);
-    events.into_offset_iter().filter_map(|(event, range)| {
+    events.into_offset_iter().filter_map(move |(event, range)| {
         let (Event::Start(Tag::Link { link_type, dest_url, .. })
         | Event::Start(Tag::Image { link_type, dest_url, .. })) = event
         else {
@@ -81,8 +106,9 @@ fn markdown_links(text: &str) -> impl Iterator<Item = (usize, String)> {
             || ["/", "~", "www."].iter().any(|start| path.starts_with(start));
         // `[title](url)` is a pattern to fill in.
         let is_path = path.contains(['.', '/']) && path.contains(char::is_alphanumeric);
-        (is_path && !is_elsewhere)
-            .then(|| (range.start, percent_decode_str(path).decode_utf8_lossy().into_owned()))
+        (is_path && !is_elsewhere).then(|| {
+            (start + range.start, percent_decode_str(path).decode_utf8_lossy().into_owned())
+        })
     })
 }
 

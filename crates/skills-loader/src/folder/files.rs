@@ -23,7 +23,11 @@ impl OnDisk {
     /// The real path of the skill's own folder. A flat skill has none.
     fn folder(&self, skill: &Skill) -> Option<PathBuf> {
         let file = skill.path().filter(|path| has_folder(path))?;
-        self.0.resolve(file.parent()?).ok()
+        let folder = file.parent()?;
+        let real = self.0.resolve(folder).ok()?;
+        // A link must not turn a whole project, with its untracked files, into one skill's.
+        let is_whole_project = folder.is_symlink() && self.0.is_root(&real);
+        (!is_whole_project).then_some(real)
     }
 }
 
@@ -31,7 +35,7 @@ impl Files for OnDisk {
     fn source(&self, skill: &Skill) -> io::Result<Vec<u8>> {
         let path = skill.path().ok_or(io::ErrorKind::NotFound)?;
         if !self.0.is_open() && path.exists() {
-            self.0.resolve(path).map_err(io::Error::other)?;
+            self.0.resolve_markdown(path).map_err(io::Error::other)?;
         }
         disk::read(path).map_err(|error| match error {
             ReadError::Io(error) => error,
@@ -47,7 +51,9 @@ impl Files for OnDisk {
             entry.depth() == 0 || !(is_own || layout::is_skipped_folder(&name))
         };
         let is_served = |entry: &DirEntry| {
-            let stays_inside = |real: PathBuf| real.starts_with(&folder) && real.is_file();
+            let stays_inside = |real: PathBuf| {
+                real.starts_with(&folder) && real.is_file() && !is_hidden(&folder, &real)
+            };
             entry.file_type().is_file()
                 || (entry.path_is_symlink()
                     && dunce::canonicalize(entry.path()).is_ok_and(stays_inside))
@@ -78,9 +84,19 @@ impl Files for OnDisk {
             if !real.starts_with(&folder) {
                 return Err(ResourceError::Outside(asked()));
             }
+            // A link can give a hidden file a plain name.
+            if is_hidden(&folder, &real) {
+                return Err(ResourceError::Hidden(asked()));
+            }
         }
         disk::read(&real).map_err(|error| unreadable(error.to_string()))
     }
+}
+
+fn is_hidden(folder: &Path, real: &Path) -> bool {
+    let inside = real.strip_prefix(folder).unwrap_or(real);
+    let steps: Vec<_> = inside.iter().map(|step| step.to_string_lossy()).collect();
+    layout::is_hidden_resource(&steps.join("/"))
 }
 
 /// Reads one file as a skill, and looks at nothing around it.

@@ -158,14 +158,15 @@ impl Walk {
     }
 
     fn visit_file(&self, file: &mut SkillFile, path: &str, way: &Way, found: &mut Found) {
-        let real = match file.is_link.then(|| self.confinement.resolve(&self.root.join(path))) {
-            Some(Ok(real)) => {
-                found.targets.extend(real.parent().map(PathBuf::from));
-                Some(real)
-            }
-            Some(Err(problem)) => return found.problems.push(problem),
-            None => way.is_linked().then(|| way.real(path)),
-        };
+        let real =
+            match file.is_link.then(|| self.confinement.resolve_markdown(&self.root.join(path))) {
+                Some(Ok(real)) => {
+                    found.targets.extend(real.parent().map(PathBuf::from));
+                    Some(real)
+                }
+                Some(Err(problem)) => return found.problems.push(problem),
+                None => way.is_linked().then(|| way.real(path)),
+            };
         if let Err(error) = self.refresh_content(file, path, found) {
             return found.problems.extend(self.refusal(error, path));
         }

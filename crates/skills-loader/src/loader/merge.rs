@@ -18,12 +18,15 @@ pub(crate) struct Layered {
     pub(crate) scan: Scan,
 }
 
+/// Skills that are treated apart, each by its name or as `category/name`.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Lists {
+    pub(crate) disabled: BTreeSet<String>,
+    pub(crate) assumed_available: BTreeSet<String>,
+}
+
 /// `scans` go from low to high. Without a host, every skill counts as available.
-pub(crate) fn merge(
-    mut scans: Vec<Layered>,
-    disabled: &BTreeSet<String>,
-    host: Option<&dyn Host>,
-) -> Catalog {
+pub(crate) fn merge(mut scans: Vec<Layered>, lists: &Lists, host: Option<&dyn Host>) -> Catalog {
     drop_repeats(scans.iter_mut().map(|from| &mut from.scan));
     let mut problems: Vec<_> = scans.iter_mut().flat_map(|s| s.scan.problems.drain(..)).collect();
     // Folders that overlap report the same faults.
@@ -37,22 +40,20 @@ pub(crate) fn merge(
     skills.sort_by(|a, b| a.0.name().cmp(b.0.name()));
 
     let host = host.map(|host| Memoised { host, programs: Mutex::default() });
-    let is_disabled = |skill: &Skill| {
-        !disabled.is_empty()
-            && (disabled.contains(&**skill.name()) || disabled.contains(&*skill.qualified_name()))
-    };
     let (mut entries, mut hidden) = (Vec::with_capacity(skills.len()), Vec::new());
     for namesakes in skills.chunk_by(|a, b| a.0.name() == b.0.name()) {
         let mut listed = None;
         for &(skill, from) in namesakes {
             let mut entry = Entry::new(Arc::clone(skill), from.layer);
             entry.scope = from.scope.clone();
-            if let Some(host) = &host {
+            if let Some(host) = &host
+                && !is_on(&lists.assumed_available, skill)
+            {
                 entry.availability = skill.meta().requires.check(host);
             }
             let by = if !std::ptr::eq(from, namesakes[0].1) {
                 HiddenBy::Shadowing
-            } else if is_disabled(skill) {
+            } else if is_on(&lists.disabled, skill) {
                 HiddenBy::Disabling
             } else if let Some(first) = listed {
                 problems.push(clash(first, skill));
@@ -66,6 +67,10 @@ pub(crate) fn merge(
         }
     }
     Catalog::new(entries, hidden, problems)
+}
+
+fn is_on(list: &BTreeSet<String>, skill: &Skill) -> bool {
+    !list.is_empty() && (list.contains(&**skill.name()) || list.contains(&*skill.qualified_name()))
 }
 
 fn clash(listed: &Skill, other: &Skill) -> Problem {

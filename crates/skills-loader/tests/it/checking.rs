@@ -203,3 +203,36 @@ fn every_code_that_is_reported_is_listed_and_every_listed_code_is_documented() {
         assert!(manual.contains(&format!("| `{}` | {} |", code.name, code.meaning)), "{code:?}");
     }
 }
+
+#[test]
+fn namesakes_clash_only_within_one_plugin() {
+    let tree = tree(
+        r#"
+        //- .claude-plugin/marketplace.json
+        {"plugins": [
+            {"source": "./listed"},
+            {"source": "./", "skills": ["./shared/one/review"]},
+            {"source": "./", "skills": ["./shared/two/review"]}
+        ]}
+        //- go/.claude-plugin/plugin.json
+        //- go/skills/review/SKILL.md
+        //- python/.codex-plugin/plugin.json
+        //- python/skills/a/review/SKILL.md
+        //- python/skills/b/review/SKILL.md
+        //- listed/skills/review/SKILL.md
+        //- shared/one/review/SKILL.md
+        //- shared/two/review/SKILL.md
+        //- loose/review/SKILL.md
+        "#,
+    );
+    let report = Check::new().allow("missing-description").unwrap().paths([tree.path("")]);
+    assert_eq!(tree.problems(&report.problems), ["name-clash python/skills/b/review/SKILL.md"]);
+    assert_eq!(report.skills, 7);
+}
+
+#[test]
+fn links_are_found_in_every_part_of_a_long_body_but_not_in_its_code() {
+    let code = "[in code](code.md)\n".repeat(10_000);
+    let body = format!("[first](a.md)\n```\n{code}```\n[last](b.md)");
+    assert_eq!(lints(GOOD, &body), ["dead-link:5", "dead-link:10008"]);
+}

@@ -126,3 +126,40 @@ fn a_link_that_appears_after_the_scan_is_confined_too() {
     assert!(scan.skills[0].source().is_err());
     assert!(scan.skills[0].resource("key.txt").is_err());
 }
+
+#[test]
+fn a_confined_link_to_a_file_ends_at_markdown() {
+    let tree = tree(
+        "
+        //- repo/.env
+        //- repo/.notes.md
+        //- repo/config/secrets.yml
+        //- repo/.git/notes/SKILL.md
+        //- repo/.github/lint.md
+        //- repo/docs/relay.md -> ../.env
+        //- repo/skills/lint.md -> ../.github/lint.md
+        //- repo/skills/a.md -> ../.env
+        //- repo/skills/b.md -> ../.notes.md
+        //- repo/skills/c/SKILL.md -> ../../config/secrets.yml
+        //- repo/skills/d.md -> ../docs/relay.md
+        //- repo/skills/e -> ../.git/notes
+        ",
+    );
+    let scan = tree.folder("repo/skills").confined([tree.path("repo")]).scan_blocking();
+    assert_eq!(names(&scan), ["lint"]);
+    let codes: Vec<_> = scan.problems.iter().map(|problem| &problem.code).collect();
+    assert_eq!(codes, ["symlink-escape"; 5]);
+    assert!(names(&tree.scan("repo/skills")).contains(&"a".into()), "a named folder is trusted");
+
+    fs::remove_file(tree.path("repo/skills/lint.md")).unwrap();
+    tree.link("repo/skills/lint.md", "../.env");
+    assert!(scan.skills[0].source().is_err());
+}
+
+#[test]
+fn a_link_does_not_make_a_whole_project_one_skills_files() {
+    let tree = tree("//- repo/SKILL.md\n//- repo/secrets.yml\n//- repo/skills -> .");
+    let scan = tree.folder("repo/skills").confined([tree.path("repo")]).scan_blocking();
+    assert!(scan.skills[0].resources().is_empty());
+    assert!(scan.skills[0].resource("secrets.yml").is_err());
+}

@@ -134,3 +134,20 @@ fn instructions_are_confined_and_limited() {
         ["symlink-escape repo/AGENTS.md", "file-too-large repo/web/AGENTS.md"]
     );
 }
+
+#[cfg(unix)]
+#[test]
+fn instructions_may_be_a_link_to_markdown_alone() {
+    let tree = tree(
+        "
+        //- repo/.git/HEAD
+        //- repo/.env
+        //- repo/CLAUDE.md
+        //- repo/AGENTS.md -> CLAUDE.md
+        //- repo/web/AGENTS.md -> ../.env
+        ",
+    );
+    let (found, problems) = places(&tree, "repo/web").instructions();
+    assert_eq!(found.len(), 1);
+    assert_eq!(tree.problems(&problems), ["symlink-escape repo/web/AGENTS.md"]);
+}

@@ -51,3 +51,34 @@ fn a_resource_cannot_leave_the_folder() {
         assert!(matches!(skill.resource(path), Err(ResourceError::Outside(_))), "{path}");
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_hidden_file_is_not_served_under_any_name() {
+    let tree = tree(
+        "
+        //- pdf/SKILL.md
+        //- pdf/.env
+        //- pdf/.system/key
+        //- pdf/scripts/.npmrc
+        //- pdf/node_modules/kit/index.js
+        //- pdf/notes.md -> .env
+        //- pdf/assets -> .system
+        ",
+    );
+    let skill = &tree.scan("").skills[0];
+    assert_eq!(skill.resources(), [""; 0]);
+    for path in [
+        ".env",
+        "./.env",
+        "{baseDir}/.env",
+        ".absent",
+        ".system/key",
+        "scripts\\.npmrc",
+        "node_modules/kit/index.js",
+        "notes.md",
+        "assets/key",
+    ] {
+        assert!(matches!(skill.resource(path), Err(ResourceError::Hidden(_))), "{path}");
+    }
+}

@@ -1,6 +1,7 @@
 //! The tools as a model calls them, and as providers are told of them.
 #![allow(clippy::unwrap_used, reason = "a fixture that cannot be built is a failed test")]
 
+mod fidelity;
 mod formats;
 mod listing;
 mod loading;

@@ -16,22 +16,41 @@ pub(super) const ARGUMENTS: &str = "arguments";
 const OWN_FILE: &str = "SKILL.md";
 const MARKDOWN: &str = "text/markdown";
 const PAGE: usize = 500;
+/// Tells a cursor of this server's from any other text.
+const CURSOR_PREFIX: &str = "after:";
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
 
 /// One page of the entries that `shown` gives an item for, and the cursor of the next.
 ///
-/// A cursor is the last name of its page, so skills may come and go between pages.
+/// A cursor holds the last name of its page, so skills may come and go between pages.
 pub(super) fn page<T>(
     catalog: &Catalog,
     request: Option<PaginatedRequestParams>,
     shown: fn(&Entry) -> Option<T>,
-) -> (Vec<T>, Option<String>) {
-    let cursor = request.and_then(|request| request.cursor).unwrap_or_default();
-    let rest =
-        catalog.entries().iter().skip_while(|entry| entry.name().as_str() <= cursor.as_str());
+) -> Result<(Vec<T>, Option<String>), ErrorData> {
+    let cursor = cursor(request);
+    let last = match &cursor {
+        Some(cursor) => cursor.strip_prefix(CURSOR_PREFIX).ok_or_else(bad_cursor)?,
+        None => "",
+    };
+    let rest = catalog.entries().iter().skip_while(|entry| entry.name().as_str() <= last);
     let mut rest = rest.filter_map(|entry| Some((entry, shown(entry)?)));
     let (entries, items): (Vec<_>, Vec<_>) = rest.by_ref().take(PAGE).unzip();
-    (items, rest.next().and(entries.last()).map(|entry| entry.name().to_string()))
+    let last_shown = rest.next().and(entries.last());
+    Ok((items, last_shown.map(|entry| format!("{CURSOR_PREFIX}{}", entry.name()))))
+}
+
+/// For a list that always comes whole, and so never gives a cursor.
+pub(super) fn refuse_cursor(request: Option<PaginatedRequestParams>) -> Result<(), ErrorData> {
+    cursor(request).map_or(Ok(()), |_| Err(bad_cursor()))
+}
+
+fn cursor(request: Option<PaginatedRequestParams>) -> Option<String> {
+    request?.cursor.filter(|cursor| !cursor.is_empty())
+}
+
+fn bad_cursor() -> ErrorData {
+    ErrorData::invalid_params("this list gave no such cursor; start again without one", None)
 }
 
 /// A person picks a prompt, so those that only a person may call are among them.
@@ -57,28 +76,45 @@ pub(super) fn instructions(entry: &Entry, arguments: &str) -> String {
     warning.unwrap_or_default() + &entry.instructions(Some(arguments))
 }
 
-/// The file at `uri`, and its skill if it is the skill's own file. This blocks.
-pub(super) fn read(
-    catalog: &Catalog,
-    uri: &str,
-) -> Result<(ResourceContents, Option<Entry>), ErrorData> {
-    let missing =
-        |cause: String| ErrorData::resource_not_found(shorten(&cause, 300).into_owned(), None);
-    let address = uri.strip_prefix("skill://").unwrap_or_default();
-    let (name, path) = address.split_once('/').unwrap_or((address, ""));
-    let [name, path] = [name, path].map(|part| percent_decode_str(part).decode_utf8_lossy());
-    let entry = catalog.resolve(&name).filter(|entry| !entry.meta().user_only);
-    let entry = entry.ok_or_else(|| missing(format!("no skill is at {uri}")))?;
-    if path.is_empty() || path == OWN_FILE {
-        let contents = ResourceContents::text(entry.text(), uri).with_mime_type(MARKDOWN);
-        return Ok((contents, Some(entry.clone())));
+/// One of a skill's files, as a `skill://` address names it.
+pub(super) struct Address {
+    pub(super) entry: Entry,
+    path: String,
+    uri: String,
+}
+
+impl Address {
+    pub(super) fn resolve(catalog: &Catalog, uri: &str) -> Option<Self> {
+        let address = uri.strip_prefix("skill://")?;
+        let (name, path) = address.split_once('/').unwrap_or((address, ""));
+        let [name, path] = [name, path].map(|part| percent_decode_str(part).decode_utf8_lossy());
+        let entry = catalog.resolve(&name)?.clone();
+        Some(Self { entry, path: path.into_owned(), uri: uri.to_owned() })
     }
-    let bytes = entry.resource(&path).map_err(|error| missing(error.to_string()))?;
-    let contents = match format::decode(&bytes).0 {
-        text if text.contains('\0') => ResourceContents::blob(BASE64_STANDARD.encode(&bytes), uri),
-        text => ResourceContents::text(text, uri),
-    };
-    Ok((contents, None))
+
+    pub(super) fn is_own_file(&self) -> bool {
+        self.path.is_empty() || self.path == OWN_FILE
+    }
+
+    /// Text as it was written, and any other file as its bytes. This blocks.
+    pub(super) fn read(&self) -> Result<ResourceContents, ErrorData> {
+        if self.is_own_file() {
+            let bytes = self.entry.source().map_err(|error| not_found(&error.to_string()))?;
+            // A skill with a stray byte is still a skill to read.
+            let text = format::exact_text(&bytes).unwrap_or_else(|| format::decode(&bytes).0);
+            return Ok(ResourceContents::text(text, &self.uri).with_mime_type(MARKDOWN));
+        }
+        let bytes =
+            self.entry.resource(&self.path).map_err(|error| not_found(&error.to_string()))?;
+        Ok(match format::exact_text(&bytes) {
+            Some(text) => ResourceContents::text(text, &self.uri),
+            None => ResourceContents::blob(BASE64_STANDARD.encode(&bytes), &self.uri),
+        })
+    }
+}
+
+pub(super) fn not_found(cause: &str) -> ErrorData {
+    ErrorData::resource_not_found(shorten(cause, 300).into_owned(), None)
 }
 
 fn summary(entry: &Entry) -> String {

@@ -22,7 +22,7 @@ use tokio::task::spawn_blocking;
 use super::{
     changes::Changes,
     consent::{self, Asked, Questions},
-    listing,
+    listing::{self, Address},
 };
 
 type Context = RequestContext<RoleServer>;
@@ -68,6 +68,17 @@ impl Server {
         lines.collect::<Vec<_>>().join(" ")
     }
 
+    /// The protocol makes this an error. A tool that is closed to the speaker is only a refusal.
+    fn refuse_unknown_tool(&self, name: &str) -> Result<()> {
+        let owner = Speaker::new(&self.speaker.id, skillbook::Role::Owner);
+        if self.session.tools(&owner).iter().any(|spec| spec.name == name) {
+            return Ok(());
+        }
+        let names: Vec<_> = self.session.tools(&self.speaker).into_iter().map(|s| s.name).collect();
+        let cause = format!("no tool {:?}; the tools are: {}", shorten(name, 80), names.join(", "));
+        Err(ErrorData::invalid_params(cause, None))
+    }
+
     async fn call(
         &self,
         call: CallToolRequestParams,
@@ -106,7 +117,8 @@ impl ServerHandler for Server {
         info
     }
 
-    async fn list_tools(&self, _: Page, _: Context) -> Result<ListToolsResult> {
+    async fn list_tools(&self, page: Page, _: Context) -> Result<ListToolsResult> {
+        listing::refuse_cursor(page)?;
         let specs = self.session.tools(&self.speaker);
         let tools = specs
             .iter()
@@ -119,6 +131,7 @@ impl ServerHandler for Server {
         call: CallToolRequestParams,
         context: Context,
     ) -> Result<CallToolResponse> {
+        self.refuse_unknown_tool(&call.name)?;
         let may_write =
             |spec: &skills_core::tool::Spec| spec.effect != skills_core::tool::Effect::Reads;
         let writes = self
@@ -136,7 +149,7 @@ impl ServerHandler for Server {
     }
 
     async fn list_prompts(&self, page: Page, _: Context) -> Result<ListPromptsResult> {
-        let (prompts, next_cursor) = listing::page(&self.catalog().await, page, listing::prompt);
+        let (prompts, next_cursor) = listing::page(&self.catalog().await, page, listing::prompt)?;
         Ok(ListPromptsResult { next_cursor, ..ListPromptsResult::with_all_items(prompts) })
     }
 
@@ -161,15 +174,16 @@ impl ServerHandler for Server {
 
     async fn list_resources(&self, page: Page, _: Context) -> Result<ListResourcesResult> {
         let (resources, next_cursor) =
-            listing::page(&self.catalog().await, page, listing::resource);
+            listing::page(&self.catalog().await, page, listing::resource)?;
         Ok(ListResourcesResult { next_cursor, ..ListResourcesResult::with_all_items(resources) })
     }
 
     async fn list_resource_templates(
         &self,
-        _: Page,
+        page: Page,
         _: Context,
     ) -> Result<ListResourceTemplatesResult> {
+        listing::refuse_cursor(page)?;
         let template = ResourceTemplate::new(listing::TEMPLATE, "skill-file");
         let template = template.with_description("A file in a skill's folder");
         Ok(ListResourceTemplatesResult::with_all_items(vec![template]))
@@ -180,9 +194,13 @@ impl ServerHandler for Server {
         request: ReadResourceRequestParams,
         _: Context,
     ) -> Result<ReadResourceResponse> {
-        let catalog = self.catalog().await;
-        let read = spawn_blocking(move || listing::read(&catalog, &request.uri));
-        let (contents, skill) = read.await.map_err(internal)??;
+        let unknown = || listing::not_found(&format!("no skill is at {}", request.uri));
+        let address = Address::resolve(&self.catalog().await, &request.uri).ok_or_else(unknown)?;
+        if !self.session.may_read(&address.entry).await {
+            return Err(unknown());
+        }
+        let skill = address.is_own_file().then(|| address.entry.clone());
+        let contents = spawn_blocking(move || address.read()).await.map_err(internal)??;
         if let Some(entry) = skill {
             let _ = self.session.loaded(&entry).await;
         }
