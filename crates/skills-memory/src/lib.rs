@@ -23,6 +23,7 @@ mod block;
 pub mod conformance;
 mod fact;
 mod memory;
+mod quote;
 mod search;
 mod store;
 mod tools;

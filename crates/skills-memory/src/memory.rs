@@ -5,7 +5,11 @@ use std::sync::Arc;
 use jiff::{Timestamp, civil::Date, tz::TimeZone};
 use skills_core::{StoreError, Tool};
 
-use crate::{Added, Block, Fact, FactStore, Record, fact::fold, search, tools};
+use crate::{
+    Added, Block, Fact, FactStore, Record,
+    quote::{self, Quoted},
+    search, tools,
+};
 
 const DEFAULT_BUDGET: usize = 1000;
 
@@ -75,20 +79,14 @@ impl Memory {
         self.store.erase(speaker).await
     }
 
-    /// Removes and returns the facts that contain this text, in any letter case.
-    pub(crate) async fn remove(
-        &self,
-        speaker: &str,
-        text: &str,
-    ) -> Result<Vec<Record>, StoreError> {
-        // A model quotes a fact as it was shown, with section tags escaped.
-        let plain = |text: &str| fold(text).replace("&lt;", "<");
-        let text = plain(text);
-        let mut records = self.list(speaker).await?;
-        records.retain(|record| plain(record.fact.text()).contains(&text));
-        let ids: Vec<_> = records.iter().map(|record| record.id).collect();
-        self.store.remove(speaker, &ids).await?;
-        Ok(records)
+    /// Removes the facts that a text quotes.
+    pub(crate) async fn remove(&self, speaker: &str, text: &str) -> Result<Quoted, StoreError> {
+        let quoted = quote::find(self.list(speaker).await?, text);
+        if let Quoted::Facts(records) = &quoted {
+            let ids: Vec<_> = records.iter().map(|record| record.id).collect();
+            self.store.remove(speaker, &ids).await?;
+        }
+        Ok(quoted)
     }
 
     pub(crate) fn today(&self, now: Timestamp) -> Date {

@@ -9,7 +9,7 @@ use skills_core::{
 };
 use unicode_normalization::UnicodeNormalization;
 
-use crate::{Added, Fact, Kind, Memory, Record, fact::MAX_CHARS};
+use crate::{Added, Fact, Kind, Memory, Record, fact::MAX_CHARS, quote::Quoted};
 
 const MAX_FOUND: usize = 20;
 const MAX_LISTED_AS_FORGOTTEN: usize = 100;
@@ -102,7 +102,7 @@ pub(crate) struct Remove(pub(crate) Memory);
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct RemoveArguments {
-    /// At least three characters of the fact, in any letter case. There are no wildcards.
+    /// The fact, or some whole words of it, in any letter case. There are no wildcards.
     text: String,
 }
 
@@ -126,13 +126,17 @@ impl TypedTool for Remove {
                  Quote more of the one you mean.",
             ));
         }
-        let removed = self.0.remove(&context.speaker.id, &text).await?;
-        if removed.is_empty() {
-            return Ok(Reply::refused(
+        Ok(match self.0.remove(&context.speaker.id, &text).await? {
+            Quoted::Facts(removed) => Reply::ok(list("Forgot", &removed, MAX_LISTED_AS_FORGOTTEN)),
+            Quoted::Fragment(near) if near.is_empty() => Reply::refused(
                 "Nothing was forgotten: no fact contains that text. Find its wording with memory_search.",
-            ));
-        }
-        Ok(Reply::ok(list("Forgot", &removed, MAX_LISTED_AS_FORGOTTEN)))
+            ),
+            Quoted::Fragment(near) => Reply::refused(list(
+                "Nothing was forgotten: quote whole words. That text is only part of a word in",
+                &near,
+                MAX_FOUND,
+            )),
+        })
     }
 }
 

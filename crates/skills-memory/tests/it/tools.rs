@@ -150,3 +150,32 @@ async fn remove_has_no_wildcards_and_refuses_short_text() {
     }
     assert_eq!(facts(&memory).await, ["Gives 1000 a year", "Uses axb", "对花生过敏"]);
 }
+
+#[tokio::test]
+async fn remove_takes_no_longer_fact_or_word_along() {
+    let all = ["Uses Java.", "Uses Java at work", "Uses JavaScript", "Writes C++", "Has peanuts"];
+    let memory = remembering(&all.map(|fact| ("note", fact))).await;
+    let remove = async |text| call(&memory, "a", "memory_remove", json!({ "text": text })).await;
+
+    assert!(remove("uses java").await.ok);
+    assert_eq!(facts(&memory).await, all[1..]);
+    assert!(remove("uses java").await.ok);
+    let refused = remove("uses java").await;
+    assert!(!refused.ok && refused.content.contains("Uses JavaScript"), "{refused:?}");
+    assert!(!remove("Writes C").await.ok);
+    assert!(remove("peanut").await.ok);
+    assert_eq!(facts(&memory).await, ["Uses JavaScript", "Writes C++"]);
+}
+
+#[tokio::test]
+async fn remove_matches_however_dashes_and_quotes_are_typed() {
+    for (fact, text) in [
+        ("Works 9\u{2013}17 on weekdays", "works 9-17"),
+        ("Likes e-mail", "e\u{2011}mail"),
+        ("Goes by “Sam”", "by \"Sam\""),
+        ("对花生过敏", "花生过敏"),
+    ] {
+        let memory = remembering(&[("core", fact)]).await;
+        assert!(call(&memory, "a", "memory_remove", json!({ "text": text })).await.ok, "{text}");
+    }
+}
