@@ -2,6 +2,7 @@
 
 mod chart;
 mod figures;
+mod groups;
 
 use std::{
     io::{self, IsTerminal, Write},

@@ -41,3 +41,22 @@ fn an_empty_library_has_a_page_too_but_not_for_a_member() {
     assert!(sandbox.run(&["report"]).stdout.contains("No skill has been used yet."));
     sandbox.run(&["report", "--role", "member"]).assert_says(1, &["owner or admin"]);
 }
+
+#[test]
+fn ten_copies_of_each_skill_make_the_page_at_most_ten_times_as_long() {
+    let sandbox = Sandbox::new();
+    let page_with = |copies: std::ops::Range<usize>| {
+        for (copy, job) in copies.flat_map(|copy| (0..20).map(move |job| (copy, job))) {
+            let body = format!("Tune knob{job} and dial{job} for gauge{job}.");
+            sandbox.skill(
+                &format!("job{job}-{copy}"),
+                &format!("Handles unit{job} part{job}"),
+                &body,
+            );
+        }
+        sandbox.run(&["report"]).stdout
+    };
+    let (small, large) = (page_with(0..1), page_with(1..10));
+    assert!(large.contains("<b>20</b>overlaps") && large.contains("more of the same kinds"));
+    assert!(large.len() <= 10 * small.len(), "{} then {}", small.len(), large.len());
+}

@@ -8,13 +8,16 @@ use serde::Serialize;
 use skillbook::{
     Skillbook, Speaker,
     skills_context::Prompt,
-    skills_feedback::{Feedback, Kind, Overlap, overlaps},
+    skills_feedback::{Feedback, Kind, overlaps},
     skills_loader::check::Check,
     skills_registry::Proposal,
 };
 use skills_core::{Catalog, Entry, Layer, Problem, text::shorten};
 
-use super::chart::Chart;
+use super::{
+    chart::Chart,
+    groups::{self, Cluster},
+};
 
 #[derive(Serialize)]
 pub(super) struct Figures<'a> {
@@ -26,9 +29,10 @@ pub(super) struct Figures<'a> {
     used: Vec<Row<'a>>,
     unused: Vec<Row<'a>>,
     thumbs: Vec<(String, Thumbs)>,
-    overlaps: Vec<Overlap>,
+    overlaps: Vec<Cluster>,
     prompt: Prompt,
-    /// Errors first.
+    problem_count: usize,
+    /// The first few of each code, errors first.
     problems: Vec<Problem>,
 }
 
@@ -80,9 +84,10 @@ impl<'a> Figures<'a> {
             used,
             unused,
             thumbs: thumbs(&book.feedback(speaker).await?),
-            overlaps: overlaps(catalog),
+            overlaps: groups::clusters(overlaps(catalog)),
             prompt: book.prompt(catalog, Some(speaker)).await?.0,
-            problems,
+            problem_count: problems.len(),
+            problems: groups::samples(problems),
         })
     }
 }
