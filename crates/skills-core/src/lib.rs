@@ -33,6 +33,7 @@ pub mod secrets;
 mod skill;
 mod source;
 mod speaker;
+pub mod spec;
 mod store;
 pub mod text;
 pub mod tool;

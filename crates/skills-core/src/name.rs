@@ -3,6 +3,7 @@
 use std::{borrow::Borrow, fmt, ops::Deref, str::FromStr, sync::Arc};
 
 use serde::{Deserialize, Serialize};
+use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
 const MAX_BYTES: usize = 255;
 const MAX_PORTABLE_CHARS: usize = 64;
@@ -29,18 +30,31 @@ impl SkillName {
     }
 
     /// Accepts only what the Agent Skills specification allows, so that every agent can read it.
+    ///
+    /// Letters and digits of any script count. The name comes back in Unicode's form NFKC, in
+    /// which the specification's validator compares names.
     pub fn portable(name: &str) -> Result<Self, NameError> {
-        let is_word = |word: &str| {
-            !word.is_empty() && word.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit())
-        };
-        if !name.split('-').all(is_word) {
+        // No letter is composed of so many that this could cut an allowed name short.
+        let normal: String = name.chars().take(8 * MAX_PORTABLE_CHARS).nfkc().collect();
+        let is_letter = |c: char| c.is_alphanumeric() && !is_combining_mark(c);
+        let is_word = |word: &str| !word.is_empty() && word.chars().all(is_letter);
+        if normal.chars().count() > MAX_PORTABLE_CHARS {
+            return Err(NameError::new(name, "use at most 64 characters"));
+        }
+        if !normal.split('-').all(is_word) || normal.to_lowercase() != normal {
             let rule = "use lowercase letters and digits, with single hyphens between words";
             return Err(NameError::new(name, rule));
         }
-        if name.len() > MAX_PORTABLE_CHARS {
-            return Err(NameError::new(name, "use at most 64 characters"));
+        Self::new(&normal)
+    }
+
+    /// Whether some disk would take the two for one folder: they differ at most in letter case
+    /// and Unicode form.
+    pub fn is_like(&self, other: &str) -> bool {
+        if self.is_ascii() && other.is_ascii() {
+            return self.eq_ignore_ascii_case(other);
         }
-        Self::new(name)
+        self.nfkc().flat_map(char::to_lowercase).eq(other.nfkc().flat_map(char::to_lowercase))
     }
 
     /// The name as text.

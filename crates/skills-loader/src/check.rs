@@ -165,7 +165,7 @@ impl Check {
         problems.extend(links::dead_see_also(entry, &text, names));
         problems.extend(links::dead_resources(entry, &text));
         if self.is_strict {
-            problems.extend(spec::lint(entry, &bytes, &text));
+            problems.extend(spec::lint(entry, &bytes));
         }
         problems.into_iter().map(|problem| problem.at(place(entry))).collect()
     }

@@ -40,6 +40,7 @@ impl Distribution {
         let names = all.keys().cloned().collect::<Vec<_>>().join(", ");
         let mut this =
             all.remove(name).with_context(|| format!("no [{name}]; there are {names}"))?;
+        ensure!(name.is_ascii(), "[{name}] names a crate, so it must be ASCII");
         this.name = SkillName::portable(name)?.to_string();
         ensure!(!this.crates.is_empty(), "[{name}] has no `crates`; try [\"skillbook-cli\"]");
         for feature in &this.features {

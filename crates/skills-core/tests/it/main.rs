@@ -9,6 +9,7 @@ mod reading;
 mod repairs;
 mod requirements;
 mod secrets;
+mod spec;
 mod text;
 mod writing;
 
