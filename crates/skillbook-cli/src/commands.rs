@@ -15,6 +15,7 @@ mod facts;
 mod feedback;
 mod history;
 mod hook;
+mod import;
 mod learn;
 mod list;
 mod log;
@@ -75,17 +76,17 @@ pub(crate) enum Command {
     Report(report::Report),
     /// Start a skill from a template
     New(author::New),
-    /// Copy a Markdown file or a skill folder into the library
-    Import(author::Import),
+    /// Copy a Markdown file, a skill folder or its archive into the library
+    Import(import::Import),
     /// Copy a skill out of the library
     Export(author::Export),
     /// Archive a skill
     Delete(author::Delete),
     /// Keep a skill in the prompt longest, and safe from pruning
     Pin(switch::Pin),
-    /// Bring a disabled skill back
+    /// Bring disabled skills back
     Enable(switch::Switch),
-    /// Hide a skill without deleting it
+    /// Hide skills without deleting them
     Disable(switch::Switch),
     /// Manage an agent's own skills, by flags or in a menu
     Skill(skill::Skill),

@@ -8,7 +8,7 @@ use skills_core::{
     BoxError, Catalog, Layer, Scan, Scope, SkillName, SkillSource, Speaker, Tool, async_trait,
 };
 use skills_loader::{Folder, Loader};
-use skills_registry::{Call, Consent, Link, Registry};
+use skills_registry::{Call, Consent, Link, OtherFolder, Registry};
 
 use crate::{Config, Result, Session, Skillbook, sources::Sources, state::Stores, tools::Asker};
 
@@ -22,10 +22,27 @@ pub(crate) fn open(
     let shelf = &sources.write_to;
     let mut settings = skills_registry::Config::new(shelf.folder.path(), shelf.scope.clone());
     settings.folder_within = shelf.folder.confined_to().to_vec();
+    settings.other_folders = other_folders(sources);
     (settings.home, settings.visible) = (home.clone(), visible.to_vec());
     (settings.write_to, settings.repos_dir) = (config.write_to, config.repos_dir.clone());
     (settings.tools, settings.dream) = (config.consent.tools, config.consent.dream);
     Registry::new(stores.registry.clone(), settings)
+}
+
+/// The default folders that are read, but for the write folder. One that was named in their
+/// place, or beside them, may be shared with others, and stays read-only.
+fn other_folders(sources: &Sources) -> Vec<OtherFolder> {
+    let mut others = Vec::new();
+    for place in sources.places.folders() {
+        let path = place.folder.path();
+        let is_read = sources.shelves.iter().any(|shelf| shelf.folder.path() == path);
+        if is_read && path != sources.write_to.folder.path() {
+            let mut other = OtherFolder::new(path);
+            other.within = place.folder.confined_to().to_vec();
+            others.push(other);
+        }
+    }
+    others
 }
 
 impl Skillbook {

@@ -35,6 +35,7 @@ mod source;
 mod speaker;
 pub mod spec;
 mod store;
+pub mod template;
 pub mod text;
 pub mod tool;
 

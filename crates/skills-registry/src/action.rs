@@ -10,8 +10,9 @@ use crate::Bundle;
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's doc covers its fields")]
 pub enum Action {
-    /// Adds the bundle as a skill with its bytes kept, or overwrites the writable skill of that
-    /// name. With `agent`, it is that agent's own.
+    /// Adds the bundle as a skill with its bytes kept, or overwrites the skill of that name in the
+    /// write folder or the store, whose files stay unless an import put them there. With
+    /// `agent`, it is that agent's own.
     Import { name: String, category: Option<String>, agent: Option<String>, bundle: Bundle },
     /// Archives a skill, and takes it off every agent and group.
     Delete { name: String },
@@ -37,4 +38,8 @@ pub enum Action {
     Carry { agent: String, add: Vec<String>, remove: Vec<String> },
     /// Removes an agent and its carry list. Its own skills stay.
     RemoveAgent { name: String },
+    /// As `Disable`, for several names in one change. One unknown name refuses them all.
+    DisableAll { names: Vec<String>, scope: Scope },
+    /// As `Enable`, for several names in one change. One unknown name refuses them all.
+    EnableAll { names: Vec<String>, scope: Option<Scope> },
 }

@@ -1,67 +1,109 @@
 //! A skill's files on their way in or out.
 
-use std::{
-    fs, io,
-    path::{Path, PathBuf},
-};
+mod archive;
+mod folder;
+pub(crate) mod sift;
+
+use std::{fs, io, path::Path};
 
 use skills_core::{
     Files, ResourceError, ResourcePath, Skill, SkillName,
     format::{self, Revision},
-    layout,
+    layout, template,
 };
 
+use self::sift::Sieve;
+pub use self::sift::{LeftOut, Omission};
 use crate::{
     Error,
     error::{At, Result, refuse},
-    folder,
+    folder::is_skill,
     tree::Node,
 };
 
 /// The exact bytes of a Markdown file, or of a whole skill folder.
 ///
 /// Reading and writing one blocks.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Eq)]
 pub struct Bundle {
     name: Option<String>,
     pub(crate) node: Node,
+    left_out: Vec<LeftOut>,
+}
+
+/// What was left out of a bundle is no part of it.
+impl PartialEq for Bundle {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name && self.node == other.node
+    }
 }
 
 /// The text to start a new skill from, with the recommended sections.
 pub fn template(name: &SkillName, description: Option<&str>) -> String {
-    let fallback = "Say what this does, then when to use it, in the words of a request.";
-    let body = format!("# {name}\n\n{}", include_str!("template.md"));
-    format::compose(name, &Revision::new(description.unwrap_or(fallback), body))
+    let body = format!("# {name}\n\n{}", template::BODY);
+    format::compose(name, &Revision::new(description.unwrap_or(template::DESCRIPTION), body))
 }
 
 impl Bundle {
     /// A `SKILL.md` alone.
     pub fn from_bytes(bytes: impl Into<Vec<u8>>) -> Self {
-        Self { name: None, node: Node::file(bytes) }
+        Self { name: None, node: Node::file(bytes), left_out: Vec::new() }
     }
 
-    /// Reads a Markdown file, or a skill's folder without its `.git`.
+    /// Reads a Markdown file, a skill's folder, or a `.skill` or `.zip` archive of one.
+    ///
+    /// Hidden files, dependency folders and secrets are [left out](Self::left_out).
     pub fn read(path: &Path) -> Result<Self, Error> {
-        let (real, place) = (fs::canonicalize(path).at(path)?, path.display());
-        if !real.is_file() && !folder::is_skill(&real) {
-            refuse!("{place} has no SKILL.md. Name one skill's folder, or a Markdown file.");
+        Self::read_keeping(path, &[])
+    }
+
+    /// As [`read`](Self::read), but leaves nothing out at or below these paths in the skill.
+    pub fn read_keeping(path: &Path, paths: &[String]) -> Result<Self, Error> {
+        let real = fs::canonicalize(path).at(path)?;
+        if !real.is_file() && !is_skill(&real) {
+            refuse!(
+                "{} has no SKILL.md. Name one skill's folder, its archive, or a Markdown file.",
+                path.display()
+            );
         }
-        let node = Node::read(&real, &[".git"])?.ok_or(io::ErrorKind::NotFound.into()).at(path)?;
-        let node = without_symlinks(node, &real, &real)?;
+        let mut wanted = Vec::new();
+        for path in paths {
+            let inside = ResourcePath::new(path).map_err(|e| Error::Refused(format!("{e}.")))?;
+            wanted.push(inside.as_str().to_owned());
+        }
+        let mut sieve = Sieve::new(&wanted);
+        let (mut node, packed_name) = if real.is_dir() {
+            (folder::read(&real, &mut sieve)?, None)
+        } else if archive::is_archive(path) {
+            archive::read(path, &mut sieve)?
+        } else {
+            (Node::read(&real)?.ok_or(io::ErrorKind::NotFound.into()).at(path)?, None)
+        };
+        if node.is_folder() {
+            sieve.remove_secrets(&mut node);
+        }
+        if let Some(missing) = wanted.iter().find(|path| node.get(path).is_none()) {
+            refuse!("{} has no {missing:?} to keep. Check the path.", path.display());
+        }
         let source = node.source().unwrap_or_default();
         Skill::parse(SkillName::new("skill")?, &source).map_err(|problem| problem.at(path))?;
-        let named = if path.file_name().is_some() { path } else { &real };
-        let name = match named.file_name().and_then(|name| name.to_str()) {
-            _ if real.is_dir() => named.file_name(),
-            Some(name) if layout::is_skill_file(name) => real.parent().and_then(Path::file_name),
-            _ => named.file_stem(),
-        };
-        Ok(Self { name: name.map(|name| name.to_string_lossy().into_owned()), node })
+        let name = packed_name.or_else(|| name_of(path, &real));
+        Ok(Self { name, node, left_out: sieve.into_left_out() })
     }
 
     /// The name that its file or folder gave it.
     pub fn name(&self) -> Option<&str> {
         self.name.as_deref()
+    }
+
+    /// What lay in its folder or archive, and is not in the bundle.
+    pub fn left_out(&self) -> &[LeftOut] {
+        &self.left_out
+    }
+
+    /// Whether it has a bundled file at this `/`-separated path.
+    pub fn has(&self, path: &str) -> bool {
+        self.node.get(path).is_some()
     }
 
     /// Copies a skill out, byte for byte.
@@ -95,28 +137,15 @@ impl Bundle {
     }
 }
 
-/// Replaces each symlink by the file that it leads to, which must be inside `root`.
-fn without_symlinks(node: Node, path: &Path, root: &Path) -> Result<Node> {
-    match node {
-        Node::File { .. } => Ok(node),
-        Node::Folder { children, mode } => {
-            let children = children.into_iter().map(|(name, child)| {
-                without_symlinks(child, &path.join(&name), root).map(|child| (name, child))
-            });
-            Ok(Node::Folder { children: children.collect::<Result<_>>()?, mode })
-        }
-        Node::Symlink(_) => {
-            let is_inside = |real: &PathBuf| real.starts_with(root) && real.is_file();
-            let real = fs::canonicalize(path).ok().filter(is_inside);
-            match real.map(|real| Node::read(&real, &[])).transpose()?.flatten() {
-                Some(file) => Ok(file),
-                None => refuse!(
-                    "{} is a symlink that leads to no file inside the skill. Replace it by a copy.",
-                    path.display()
-                ),
-            }
-        }
-    }
+/// The name of the folder that was given, or that holds `SKILL.md`, or else the file's stem.
+fn name_of(given: &Path, real: &Path) -> Option<String> {
+    let named = if given.file_name().is_some() { given } else { real };
+    let name = match named.file_name().and_then(|name| name.to_str()) {
+        _ if real.is_dir() => named.file_name(),
+        Some(name) if layout::is_skill_file(name) => real.parent().and_then(Path::file_name),
+        _ => named.file_stem(),
+    };
+    name.map(|name| name.to_string_lossy().into_owned())
 }
 
 /// The files of a skill that lives in the store.
@@ -131,7 +160,7 @@ impl Files for Node {
     }
 
     fn resource(&self, _: &Skill, path: &ResourcePath) -> Result<Vec<u8>, ResourceError> {
-        let file = self.leaves().get(path.as_str()).and_then(|file| Node::source(file));
-        file.ok_or_else(|| ResourceError::NotFound(path.as_str().to_owned()))
+        let file = self.get(path.as_str()).filter(|it| !it.is_folder());
+        file.and_then(Node::source).ok_or_else(|| ResourceError::NotFound(path.as_str().to_owned()))
     }
 }

@@ -29,18 +29,37 @@ pub enum Policy {
     Auto,
 }
 
+/// A folder of the user's or the project's whose skills can be changed, always with consent.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct OtherFolder {
+    /// The folder, spelled as in the catalog's paths.
+    pub path: PathBuf,
+    /// As [`Config::folder_within`].
+    pub within: Vec<PathBuf>,
+}
+
+impl OtherFolder {
+    /// A folder that is trusted, wherever its symlinks lead.
+    pub fn new(path: impl Into<PathBuf>) -> Self {
+        Self { path: path.into(), within: Vec::new() }
+    }
+}
+
 /// The settings of a [`Registry`](crate::Registry).
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Config {
-    /// The only folder whose skills can be changed, spelled as in the catalog's paths. The first
-    /// write makes it.
+    /// The folder that new skills go to, spelled as in the catalog's paths. The first write makes
+    /// it.
     pub folder: PathBuf,
     /// The scope of that folder's skills.
     pub folder_scope: Scope,
     /// If not empty, `folder` must lie in one of these once symlinks are resolved. Set it for a
     /// folder that came with a clone.
     pub folder_within: Vec<PathBuf>,
+    /// The other folders whose skills can be changed. Skills anywhere else are read-only.
+    pub other_folders: Vec<OtherFolder>,
     /// The scope of new agents, groups, links and database skills.
     pub home: Scope,
     /// The scopes whose records count, from low to high. `folder_scope` and `home` always do.
@@ -62,6 +81,7 @@ impl Config {
             folder: folder.into(),
             folder_scope: scope.clone(),
             folder_within: Vec::new(),
+            other_folders: Vec::new(),
             home: scope,
             visible: vec![Scope::USER],
             write_to: WriteTo::default(),

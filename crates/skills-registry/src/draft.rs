@@ -1,16 +1,25 @@
 //! Checks a request against the rules, and turns it into a plan. Drafting blocks.
 
+mod files;
+mod import;
 mod links;
 mod lists;
 mod place;
 mod rules;
 mod skills;
+mod warnings;
+pub(crate) mod write_back;
 
 use std::sync::Arc;
 
-use skills_core::{Catalog, Edit, Entry, HiddenBy, Origin, tool::Reply};
+use skills_core::{Catalog, Edit, Entry, HiddenBy, Origin, Scope, tool::Reply};
 
-pub(crate) use self::rules::text_of;
+pub(crate) use self::{
+    files::{FileChange, Replacement},
+    import::Imported,
+    rules::{Versions, text_of},
+    skills::check_name_is_unused,
+};
 use crate::{
     Action, Config, Error, Snapshot,
     error::Result,
@@ -22,6 +31,12 @@ pub(crate) enum Request {
     Edits(Vec<Edit>),
     /// New text for the very entry that was read, which its name alone may not lead to.
     Rewrite(Box<Entry>, String),
+    /// A change to one file of a skill. With no path, that is its Markdown.
+    File {
+        name: String,
+        path: Option<String>,
+        change: FileChange,
+    },
     Action(Action),
 }
 
@@ -35,6 +50,8 @@ pub(crate) struct Draft {
     pub(crate) skills: Vec<String>,
     /// Why it needs a yes even where consent is automatic.
     pub(crate) warnings: Vec<String>,
+    /// The scope of the plan's folder, unless that is the write folder.
+    pub(crate) folder_scope: Option<Scope>,
 }
 
 pub(crate) struct Drafter {
@@ -44,6 +61,8 @@ pub(crate) struct Drafter {
     pub(crate) origin: Origin,
     /// A person's import keeps its bytes. All other text is held to the rules.
     pub(crate) keeps_bytes: bool,
+    /// Of the skill that the request imports, if it is an import.
+    pub(crate) imported: Imported,
     pub(crate) draft: Draft,
 }
 
@@ -52,6 +71,9 @@ impl Drafter {
         match request {
             Request::Edits(edits) => self.edits(edits)?,
             Request::Rewrite(entry, text) => self.update(&entry, entry.digest(), text)?,
+            Request::File { name, path, change } => {
+                self.change_file(&name, path.as_deref(), change)?;
+            }
             Request::Action(action) => self.action(action)?,
         }
         self.draft.plan.check_arrivals(&self.snapshot.records)?;
@@ -77,6 +99,12 @@ impl Drafter {
             Action::CreateAgent { name, skills } => self.create_agent(&name, &skills),
             Action::Carry { agent, add, remove } => self.carry(&agent, &add, &remove),
             Action::RemoveAgent { name } => self.remove_agent(&name),
+            Action::DisableAll { names, scope } => {
+                names.iter().try_for_each(|name| self.disable(name, &scope))
+            }
+            Action::EnableAll { names, scope } => {
+                names.iter().try_for_each(|name| self.enable(name, scope.as_ref()))
+            }
         }
     }
 
@@ -91,8 +119,11 @@ impl Drafter {
     /// Notes one thing that the draft does to a skill.
     fn does(&mut self, verb: &str, skill: impl ToString) {
         let skill = skill.to_string();
-        self.draft.phrases.push(format!("{verb} {skill}"));
-        self.draft.skills.push(skill);
+        let phrase = format!("{verb} {skill}");
+        if !self.draft.phrases.contains(&phrase) {
+            self.draft.phrases.push(phrase);
+            self.draft.skills.push(skill);
+        }
     }
 }
 

@@ -51,11 +51,11 @@ mod tree;
 
 pub use self::{
     action::Action,
-    bundle::{Bundle, template},
-    config::{Config, Policy, WriteTo},
+    bundle::{Bundle, LeftOut, Omission, template},
+    config::{Config, OtherFolder, Policy, WriteTo},
     consent::{Consent, Decision, Question},
     error::Error,
-    registry::{Call, Logged, Outcome, Proposal, Registry, Undone},
+    registry::{Call, Logged, Outcome, Proposal, Registry, Undone, Unfinished},
     snapshot::{Agent, DEFAULT_AGENT, Group, Link, Shelf, Snapshot},
     store::{Status, Store},
 };

@@ -3,6 +3,7 @@
 //! A proposal, a history row and an undo are all one of these. Its JSON form is a stored format.
 
 mod diff;
+mod recheck;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -11,7 +12,7 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
-use skills_core::{Scope, SkillKey};
+use skills_core::{Digest, Scope, SkillKey};
 
 use crate::{
     error::{Result, refuse},
@@ -22,7 +23,7 @@ use crate::{
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Plan {
-    /// The write folder that `files` are in, with its symlinks resolved.
+    /// The one folder that `files` are in, with its symlinks resolved.
     pub(crate) folder: PathBuf,
     /// By `/`-separated path.
     pub(crate) files: Vec<Step<String, Node>>,
@@ -31,6 +32,9 @@ pub(crate) struct Plan {
     pub(crate) arrivals: Vec<SkillKey>,
     /// The skills that it removes, each with the one that takes its place on lists.
     pub(crate) departures: Vec<(SkillKey, Option<SkillKey>)>,
+    /// The Markdown of each skill whose bundled files it changes. They must not outlive it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) needs: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -81,11 +85,44 @@ impl Plan {
             records: self.records.into_iter().map(Step::inverse).collect(),
             arrivals: self.departures.into_iter().map(|(skill, _)| skill).collect(),
             departures: self.arrivals.into_iter().map(|skill| (skill, None)).collect(),
+            needs: self.needs,
         }
+    }
+
+    /// The place and the digest of each file that it adds or alters.
+    pub(crate) fn written(&self) -> Vec<(String, Digest)> {
+        let mut trees = Vec::new();
+        for Step { place, before, after } in &self.files {
+            trees.push((place.clone(), before.as_ref(), after.as_ref()));
+        }
+        for Step { place, before, after } in &self.records {
+            if let Fact::Skill { owner, name } = &place.fact {
+                let label = join(owner.as_deref().unwrap_or_default(), name);
+                trees.push((
+                    format!("database:{label}"),
+                    Value::files(before),
+                    Value::files(after),
+                ));
+            }
+        }
+        let mut written = Vec::new();
+        for (place, before, after) in trees {
+            let old = before.map(Node::leaves).unwrap_or_default();
+            for (path, file) in after.map(Node::leaves).unwrap_or_default() {
+                if old.get(&path) != Some(&file) {
+                    written.extend(file.source().map(|it| (join(&place, &path), Digest::of(it))));
+                }
+            }
+        }
+        written
     }
 
     /// Refuses if anything that it would overwrite is not as it was when it was drafted. Blocks.
     pub(crate) fn check(&self, records: &Records) -> Result<()> {
+        let mut needed = self.needs.iter().map(|place| self.folder.join(place));
+        if let Some(gone) = needed.find(|path| !path.is_file()) {
+            refuse!("{} is gone.", gone.display());
+        }
         for Step { place, before, .. } in &self.files {
             if folder::read(&self.folder, place)? != *before {
                 refuse!("{} has changed since.", self.folder.join(place).display());
@@ -113,7 +150,7 @@ impl Plan {
     }
 
     /// Both checks, and that each list which it adds to still exists. Blocks.
-    pub(crate) fn check_still_fits(&self, records: &Records) -> Result<()> {
+    fn check_still_fits(&self, records: &Records) -> Result<()> {
         self.check(records)?;
         for (list, _) in self.records.iter().filter_map(|step| step.place.listing()) {
             if !records.contains_key(&list) && self.records.iter().all(|step| step.place != list) {

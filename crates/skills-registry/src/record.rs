@@ -50,6 +50,16 @@ pub(crate) enum Value {
     From(Scope),
 }
 
+impl Value {
+    /// The files of a stored skill, if one side of a step is that.
+    pub(crate) fn files(side: &Option<Self>) -> Option<&Node> {
+        match side {
+            Some(Self::Skill { files, .. }) => Some(files),
+            _ => None,
+        }
+    }
+}
+
 impl Fact {
     pub(crate) fn within(self, scope: &Scope) -> Key {
         Key { scope: scope.clone(), fact: self }

@@ -2,6 +2,7 @@
 
 mod history;
 mod log;
+mod recovery;
 mod review;
 mod writing;
 
@@ -14,11 +15,12 @@ use jiff::Timestamp;
 use skills_core::{Catalog, Change, Origin, Speaker, StoreError, text, tool::Context};
 
 use self::log::Head;
-pub use self::{history::Undone, log::Logged, review::Proposal};
+pub use self::{history::Undone, log::Logged, recovery::Unfinished, review::Proposal};
 use crate::{
     Action, Config, Consent, Decision, Error, Policy, Snapshot, Status, Store,
-    draft::{Draft, Drafter, Request},
+    draft::{Draft, Drafter, Imported, Request},
     error::{Result, refuse},
+    tree::join,
 };
 
 /// The one way to change a library. Its clones are cheap, and share their state.
@@ -107,11 +109,12 @@ impl Registry {
     /// The records as they are now: the same `Arc` after one small query, or a new one after two.
     ///
     /// It first finishes any change whose writer died, so call it before scanning the folder.
+    /// It never waits for a living writer.
     pub async fn snapshot(&self) -> Result<Arc<Snapshot>, Error> {
-        let pulse = self.store.pulse().await?;
+        let mut pulse = self.store.pulse().await?;
         if pulse.has_pending {
-            match self.begin().await {
-                Ok(writing) => return Ok(writing.snapshot),
+            match self.recover_if_free().await {
+                Ok(()) => pulse = self.store.pulse().await?,
                 // Reading works without a writable state.
                 Err(error) => tracing::warn!(%error, "cannot finish an interrupted change"),
             }
@@ -144,12 +147,21 @@ impl Registry {
         {
             refuse!("This is already waiting for an answer, or was turned down before.");
         }
+        let imported = match &request {
+            Request::Action(Action::Import { name, agent, bundle, .. })
+                if bundle.node.is_folder() =>
+            {
+                self.imported(&join(agent.as_deref().unwrap_or_default(), name)).await?
+            }
+            _ => Imported::new(),
+        };
         let drafter = Drafter {
             config: self.config.clone(),
             snapshot: writing.snapshot.clone(),
             catalog: call.catalog.clone(),
             origin: terms.origin,
             keeps_bytes: terms.origin == Origin::Person && matches!(request, Request::Action(_)),
+            imported,
             draft: Draft::default(),
         };
         let draft = blocking(move || drafter.run(request)).await??;
@@ -163,7 +175,8 @@ impl Registry {
                 Origin::Dream => !is_automatic(self.config.dream),
                 _ => !is_automatic(self.config.tools),
             };
-        let scope = draft.plan.scope(&self.config.folder_scope);
+        let folder_scope = draft.folder_scope.as_ref().unwrap_or(&self.config.folder_scope);
+        let scope = draft.plan.scope(folder_scope);
         let (head, plan) = (Head::new(call, terms, &draft), draft.plan);
         if !needs_consent {
             return writing.apply(scope, head, plan).await;
@@ -177,7 +190,8 @@ impl Registry {
         writing = self.begin().await?;
         match decision {
             Decision::Approve => {
-                let plan = writing.recheck(plan).await.map_err(|error| match error {
+                let checked = writing.recheck(plan, head.origin, call.catalog).await;
+                let plan = checked.map_err(|error| match error {
                     Error::Refused(cause) => {
                         Error::Refused(format!("{cause} Nothing was written."))
                     }

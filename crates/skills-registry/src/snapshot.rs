@@ -12,7 +12,7 @@ use skills_core::{
 };
 
 use crate::{
-    Config,
+    Config, folder,
     record::{Fact, Key, Records, Value, decode},
     store::Record,
 };
@@ -29,6 +29,7 @@ pub struct Snapshot {
     pub(crate) records: Records,
     /// The write folder as it was given, and with its symlinks resolved.
     folders: Vec<PathBuf>,
+    other_folders: Vec<PathBuf>,
     shelves: Vec<Shelf>,
     links: Vec<Link>,
     groups: BTreeMap<String, Group>,
@@ -146,15 +147,22 @@ impl Snapshot {
         };
         notes.uncarried = !is_own && agent.is_some_and(is_left_out);
         notes.pinned = self.is_pinned(entry.key());
-        let is_in_folder =
-            |path: &std::path::Path| self.folders.iter().any(|f| path.starts_with(f));
-        notes.authorship = if !is_stored(entry) && !entry.path().is_some_and(is_in_folder) {
+        notes.authorship = if !self.is_writable(entry) {
             Authorship::ReadOnly
         } else if self.is_agent_written(entry.key(), entry.digest()) {
             Authorship::Agent
         } else {
             Authorship::Person
         };
+    }
+
+    fn is_writable(&self, entry: &Entry) -> bool {
+        let Some(file) = entry.path().filter(|_| !is_stored(entry)) else {
+            return is_stored(entry);
+        };
+        let is_in_other = self.other_folders.iter().any(|other| folder::is_users(other, file));
+        self.folders.iter().any(|folder| file.starts_with(folder))
+            || (is_in_other && matches!(entry.layer, Layer::Project | Layer::User))
     }
 
     pub(crate) fn is_pinned(&self, skill: SkillKey) -> bool {
@@ -173,6 +181,10 @@ impl Snapshot {
         let records: Records = records.collect();
         let folders = [config.folder.clone()].into_iter().chain(config.folder.canonicalize());
         let mut snapshot = Self { revision, folders: folders.collect(), ..Self::default() };
+        for other in &config.other_folders {
+            snapshot.other_folders.push(other.path.clone());
+            snapshot.other_folders.extend(other.path.canonicalize());
+        }
         for scope in config.scopes() {
             for (key, value) in records.iter().filter(|(key, _)| key.scope == scope) {
                 snapshot.add(config, key, value);

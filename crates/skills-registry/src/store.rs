@@ -5,6 +5,8 @@
 
 mod memory;
 
+use std::time::Duration;
+
 use serde::Serialize;
 use skills_core::{Scope, StoreError, async_trait};
 
@@ -31,6 +33,13 @@ pub trait Store: Send + Sync {
 
     /// Waits until no other writer exists, in any process. Reading goes on meanwhile.
     async fn lock(&self) -> Result<Box<dyn Writer>, StoreError>;
+
+    /// Takes the lock if no other writer has it. Readers call this to finish an interrupted change.
+    ///
+    /// The default gives [`lock`](Self::lock) half a second, on the runtime's timer.
+    async fn try_lock(&self) -> Result<Option<Box<dyn Writer>>, StoreError> {
+        tokio::time::timeout(Duration::from_millis(500), self.lock()).await.ok().transpose()
+    }
 }
 
 /// The right to write. It ends when it is dropped, or its process dies.

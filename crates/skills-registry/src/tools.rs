@@ -1,5 +1,6 @@
 //! The writing tools.
 
+mod files;
 mod lists;
 mod overlap;
 mod skills;
@@ -32,6 +33,9 @@ impl Registry {
         vec![
             Arc::new(skills::Create(desk.clone())),
             Arc::new(skills::Update(desk.clone())),
+            Arc::new(files::Edit(desk.clone())),
+            Arc::new(files::WriteFile(desk.clone())),
+            Arc::new(files::RemoveFile(desk.clone())),
             Arc::new(skills::Delete(desk.clone())),
             Arc::new(lists::Link(desk.clone())),
             Arc::new(lists::Unlink(desk.clone())),

@@ -13,10 +13,10 @@ use skills_core::layout;
 
 use crate::error::{At, Result, refuse};
 
-const MAX_BYTES: u64 = 64 << 20;
+pub(crate) const MAX_BYTES: u64 = 64 << 20;
 /// What an entry counts as at least, which bounds a folder of empty files too.
-const ENTRY_BYTES: u64 = 4 << 10;
-const MAX_DEPTH: usize = 32;
+pub(crate) const ENTRY_BYTES: u64 = 4 << 10;
+pub(crate) const MAX_DEPTH: usize = 32;
 
 /// Its JSON form is a stored format.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -38,6 +38,15 @@ pub(crate) enum Content {
 /// Unix permissions. They are put back, but two versions that differ only in them are the same.
 #[derive(Clone, Copy, Debug, Default, Eq, Serialize, Deserialize)]
 pub(crate) struct Mode(Option<u32>);
+
+/// How much of an entry to read.
+#[derive(Clone, Copy)]
+pub(crate) enum Take {
+    Whole,
+    /// A folder as if it were empty.
+    Name,
+    Nothing,
+}
 
 impl PartialEq for Mode {
     fn eq(&self, _: &Self) -> bool {
@@ -64,8 +73,54 @@ impl Node {
         Self::File { content: Content::new(bytes.into()), mode: Mode::default() }
     }
 
+    /// A file that can be run.
+    pub(crate) fn script(bytes: impl Into<Vec<u8>>) -> Self {
+        Self::File { content: Content::new(bytes.into()), mode: Mode(Some(0o755)) }
+    }
+
     pub(crate) fn folder(children: impl IntoIterator<Item = (String, Self)>) -> Self {
         Self::Folder { children: children.into_iter().collect(), mode: Mode::default() }
+    }
+
+    pub(crate) fn is_folder(&self) -> bool {
+        matches!(self, Self::Folder { .. })
+    }
+
+    pub(crate) fn is_executable(&self) -> bool {
+        matches!(self, Self::File { mode: Mode(Some(mode)), .. } if mode & 0o111 != 0)
+    }
+
+    /// The content of a file that is UTF-8.
+    pub(crate) fn text(&self) -> Option<&str> {
+        match self {
+            Self::File { content: Content::Text(text), .. } => Some(text),
+            _ => None,
+        }
+    }
+
+    /// What is at a `/`-separated path in this folder.
+    pub(crate) fn get(&self, path: &str) -> Option<&Self> {
+        path.split('/').try_fold(self, |node, name| match node {
+            Self::Folder { children, .. } => children.get(name),
+            _ => None,
+        })
+    }
+
+    /// Puts or removes what is at a `/`-separated path in this folder. The folders above it come
+    /// and go with it.
+    pub(crate) fn set(&mut self, path: &str, node: Option<Self>) {
+        let Self::Folder { children, .. } = self else { return };
+        match (path.split_once('/'), node) {
+            (None, Some(node)) => drop(children.insert(path.to_owned(), node)),
+            (None, None) => drop(children.remove(path)),
+            (Some((name, below)), node) => {
+                let folder = children.entry(name.to_owned()).or_insert_with(|| Self::folder([]));
+                folder.set(below, node);
+                if matches!(folder, Self::Folder { children, .. } if children.is_empty()) {
+                    children.remove(name);
+                }
+            }
+        }
     }
 
     /// The bytes of this file, or of this folder's `SKILL.md`.
@@ -103,19 +158,32 @@ impl Node {
         leaves.collect()
     }
 
-    /// What is at `path`, following no symlink, and leaving out the entries that `skip` names.
-    pub(crate) fn read(path: &Path, skip: &[&str]) -> Result<Option<Self>> {
+    /// What is at `path`, following no symlink.
+    pub(crate) fn read(path: &Path) -> Result<Option<Self>> {
+        Self::read_some(path, &mut |_| Take::Whole)
+    }
+
+    /// The same, asking `take` about each entry, by its `/`-separated path below `path`.
+    pub(crate) fn read_some(
+        path: &Path,
+        take: &mut dyn FnMut(&str) -> Take,
+    ) -> Result<Option<Self>> {
         match fs::symlink_metadata(path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-            _ => Self::read_within(path, skip, 0, &mut 0).map(Some),
+            _ => Self::read_within(path, "", take, &mut 0).map(Some),
         }
     }
 
-    fn read_within(path: &Path, skip: &[&str], depth: usize, size: &mut u64) -> Result<Self> {
+    fn read_within(
+        path: &Path,
+        inside: &str,
+        take: &mut dyn FnMut(&str) -> Take,
+        size: &mut u64,
+    ) -> Result<Self> {
         let metadata = fs::symlink_metadata(path).at(path)?;
         let (place, mode) = (path.display(), Mode::of(&metadata));
         *size += metadata.len().max(ENTRY_BYTES);
-        if *size > MAX_BYTES || depth > MAX_DEPTH {
+        if *size > MAX_BYTES || inside.split('/').count() > MAX_DEPTH {
             refuse!(
                 "{place} takes the skill past what history keeps (64 MiB, 32 folders deep). \
                  Move large files out of its folder."
@@ -136,9 +204,13 @@ impl Node {
             let Ok(name) = entry.file_name().into_string() else {
                 refuse!("The name of {} is not Unicode. Rename it.", entry.path().display());
             };
-            if !skip.contains(&name.as_str()) {
-                children.insert(name, Self::read_within(&entry.path(), skip, depth + 1, size)?);
-            }
+            let inside = join(inside, &name);
+            let child = match take(&inside) {
+                Take::Whole => Self::read_within(&entry.path(), &inside, take, size)?,
+                Take::Name => Self::folder([]),
+                Take::Nothing => continue,
+            };
+            children.insert(name, child);
         }
         Ok(Self::Folder { children, mode })
     }

@@ -1,4 +1,4 @@
-//! `skillbook new`, `import`, `export` and `delete`
+//! `skillbook new`, `export` and `delete`
 
 use std::{
     io::{self, Write},
@@ -10,7 +10,7 @@ use skillbook::{
     Skillbook,
     skills_registry::{Action, Bundle, template},
 };
-use skills_core::{Authorship, Change, Edit, Entry, HiddenBy, Lookup, Origin, SkillName};
+use skills_core::{Catalog, Change, Edit, Entry, HiddenBy, Layer, Lookup, Origin, SkillName};
 
 use super::{changed, show};
 use crate::{
@@ -32,18 +32,6 @@ pub(crate) struct New {
 }
 
 #[derive(Debug, clap::Args)]
-pub(crate) struct Import {
-    /// A Markdown file, or a folder that holds SKILL.md
-    path: PathBuf,
-    /// The skill's name [default: that of the file or folder]
-    #[arg(long)]
-    name: Option<String>,
-    /// The folder to file a new skill under
-    #[arg(long)]
-    category: Option<String>,
-}
-
-#[derive(Debug, clap::Args)]
 pub(crate) struct Export {
     /// The skill
     name: String,
@@ -61,23 +49,11 @@ impl New {
     pub(crate) async fn run(self, app: &App) -> Outcome {
         let (book, name) = (app.open().await?, SkillName::portable(&self.name)?);
         let text = template(&name, self.description.as_deref());
-        let edit = Edit::Create { name, category: self.category, text };
+        let edit = Edit::Create { name: name.clone(), category: self.category, text };
         let outcome =
             book.submit(&app.speaker(), Change::new(Origin::Person, "", vec![edit])).await?;
         changed::report(app, &outcome)?;
-        locate(&book, &self.name).await;
-        Ok(Answer::Yes)
-    }
-}
-
-impl Import {
-    pub(crate) async fn run(self, app: &App) -> Outcome {
-        let (book, bundle) = (app.open().await?, Bundle::read(&self.path)?);
-        let name = self.name.unwrap_or_else(|| bundle.name().unwrap_or_default().to_owned());
-        let action =
-            Action::Import { name: name.clone(), category: self.category, agent: None, bundle };
-        changed::report(app, &book.perform(&app.speaker(), action).await?)?;
-        locate(&book, &name).await;
+        locate(&book, &book.catalog().await, &name);
         Ok(Answer::Yes)
     }
 }
@@ -124,11 +100,18 @@ pub(super) fn export(app: &App, entry: &Entry, file: &Path) -> Outcome {
     Ok(Answer::Yes)
 }
 
+/// Whether this is the shared skill of that name in the place where new ones go.
+pub(super) fn is_written(book: &Skillbook, entry: &Entry, name: &str) -> bool {
+    let folder = &book.registry().config().folder;
+    let real = |path: &Path| dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let is_in_folder = |path: &Path| real(path).starts_with(real(folder));
+    entry.name() == name
+        && (entry.layer == Layer::Database || entry.path().is_some_and(is_in_folder))
+}
+
 /// Says where a skill that was just written is, or why it is not the one in use.
-async fn locate(book: &Skillbook, name: &str) {
-    let catalog = book.catalog().await;
-    let is_ours =
-        |entry: &Entry| entry.name() == name && entry.notes.authorship != Authorship::ReadOnly;
+pub(super) fn locate(book: &Skillbook, catalog: &Catalog, name: &str) {
+    let is_ours = |entry: &Entry| is_written(book, entry, name);
     if let Some(entry) = catalog.get(name).filter(|entry| is_ours(entry)) {
         if let Some(path) = entry.path() {
             output::note(&format!("It is at {}.", output::short_path(path).display()));

@@ -2,7 +2,7 @@
 
 use anyhow::bail;
 use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 use skillbook::skills_registry::{self, Action, Logged};
 
 use crate::{
@@ -31,13 +31,22 @@ pub(super) async fn perform(app: &App, action: Action) -> Outcome {
 }
 
 pub(super) fn report(app: &App, outcome: &skills_registry::Outcome) -> Outcome {
+    report_with(app, outcome, json!({}))
+}
+
+/// The JSON document gets the keys of `more` as well.
+pub(super) fn report_with(app: &App, outcome: &skills_registry::Outcome, more: Value) -> Outcome {
     let (id, summary) = match outcome {
         skills_registry::Outcome::Applied { id, summary } => (Some(id), summary.as_str()),
         skills_registry::Outcome::Unchanged => (None, "nothing to change"),
         other => bail!("the change was not applied: {other:?}"),
     };
+    let mut document = json!({"ok": true, "change": id, "summary": summary});
+    for (key, value) in more.as_object().into_iter().flatten() {
+        document[key] = value.clone();
+    }
     match id {
-        _ if app.json => output::json(&json!({"ok": true, "change": id, "summary": summary})),
+        _ if app.json => output::json(&document),
         Some(id) => output::text(&format!("Change {id}: {summary}.")),
         None => output::text("Nothing changed: it was already so."),
     }?;

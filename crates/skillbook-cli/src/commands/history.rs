@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use console::Style;
 use serde_json::json;
-use skillbook::skills_registry::{Logged, Status};
+use skillbook::skills_registry::{Logged, Status, Unfinished};
 use skills_core::Origin;
 
 use super::changed::Listed;
@@ -44,13 +44,21 @@ impl History {
         }
         let mut changes = book.registry().history(self.name.as_deref()).await?;
         // History knows a skill by its plain name, which `category/name` or an alias leads to.
-        if let Some(name) = self.name.filter(|_| changes.is_empty())
-            && let Some(entry) = book.catalog().await.resolve(&name)
+        if let Some(name) = self.name.as_ref().filter(|_| changes.is_empty())
+            && let Some(entry) = book.catalog().await.resolve(name)
         {
             changes = book.registry().history(Some(&entry.label())).await?;
         }
+        let mut unfinished = book.registry().unfinished().await?;
+        if let Some(name) = &self.name {
+            unfinished.retain(|it| it.change.skills.contains(name));
+        }
         if app.json {
-            output::json(&json!({"changes": listed(&changes)}))?;
+            let mut document = json!({"changes": listed(&changes)});
+            if !unfinished.is_empty() {
+                document["unfinished"] = json!(unfinished);
+            }
+            output::json(&document)?;
         } else if changes.is_empty() {
             output::note("No changes.");
         } else {
@@ -62,6 +70,8 @@ impl History {
             });
             output::table(["ID", "WHEN", "BY", "CHANGE"], rows)?;
         }
+        let problems: Vec<_> = unfinished.iter().rev().map(Unfinished::problem).collect();
+        output::asides(&problems);
         Ok(Answer::Yes)
     }
 }

@@ -115,6 +115,7 @@ impl Own<'_> {
 
     async fn import(&self, file: &Path, name: Option<String>) -> Outcome {
         let bundle = Bundle::read(file)?;
+        super::import::note_left_out(&bundle);
         self.save(name.unwrap_or_else(|| bundle.name().unwrap_or_default().into()), bundle).await
     }
 

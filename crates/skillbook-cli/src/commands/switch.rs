@@ -1,6 +1,6 @@
 //! `skillbook pin`, `enable` and `disable`
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use skillbook::{Skillbook, skills_registry::Action};
 use skills_core::{Lookup, Scope};
 
@@ -18,8 +18,9 @@ pub(crate) struct Pin {
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Switch {
-    /// The skill
-    name: String,
+    /// The skills
+    #[arg(required = true, value_name = "NAME")]
+    names: Vec<String>,
     /// In this project only
     #[arg(long)]
     project: bool,
@@ -35,20 +36,27 @@ impl Switch {
     pub(crate) async fn disable(self, app: &App) -> Outcome {
         let book = app.open().await?;
         let scope = self.scope(&book)?.unwrap_or(Scope::USER);
-        let action = Action::Disable { name: self.name, scope };
+        let action = Action::DisableAll { names: self.names, scope };
         changed::report(app, &book.perform(&app.speaker(), action).await?)
     }
 
     pub(crate) async fn enable(self, app: &App) -> Outcome {
-        let (book, name) = (app.open().await?, &self.name);
-        let action = Action::Enable { name: name.clone(), scope: self.scope(&book)? };
+        let book = app.open().await?;
+        let action = Action::EnableAll { names: self.names.clone(), scope: self.scope(&book)? };
         let outcome = book.perform(&app.speaker(), action).await?;
-        if let Lookup::Disabled(entry) = book.catalog().await.find(name) {
-            if book.registry().snapshot().await?.disabled().any(|(name, _)| name == entry.name()) {
-                bail!("{name} is still disabled for every project; enable it without --project");
-            }
-            bail!("{name} is still disabled; take it off `disabled` in the configuration file");
+        let catalog = book.catalog().await;
+        let records = book.registry().snapshot().await?;
+        let mut left = Vec::new();
+        for name in &self.names {
+            let Lookup::Disabled(entry) = catalog.find(name) else { continue };
+            let remedy = if records.disabled().any(|(listed, _)| listed == entry.name()) {
+                " for every project; enable it without --project"
+            } else {
+                "; take it off `disabled` in the configuration file"
+            };
+            left.push(format!("{name} is still disabled{remedy}"));
         }
+        ensure!(left.is_empty(), "{}", left.join("\n"));
         changed::report(app, &outcome)
     }
 

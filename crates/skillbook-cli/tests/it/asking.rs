@@ -98,3 +98,14 @@ fn the_menu_outlives_mistakes_and_keeps_what_it_cannot_save() {
     menu.expect(MENU);
     assert_eq!(menu.press(END_OF_INPUT).exit_code(), 0);
 }
+
+#[test]
+fn an_import_asks_before_it_replaces_a_skill() {
+    let sandbox = Sandbox::new();
+    sandbox.write(DEPLOY, "Old.").write("deploy.md", "New.");
+    for (answer, code, text) in [("n", 1, "Old."), ("y", 0, "New.")] {
+        let mut terminal = Terminal::run(sandbox.command(&["import", "../deploy.md"]));
+        assert_eq!(terminal.answer("[y/n]", answer).exit_code(), code);
+        assert_eq!(sandbox.read(DEPLOY), text);
+    }
+}

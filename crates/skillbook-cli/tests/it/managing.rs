@@ -242,3 +242,43 @@ fn the_other_profiles_write_through_the_same_path() {
     sandbox.json(&["review", "approve", "3", "--yes"]);
     assert_eq!(sandbox.run(&["skill", "coder", "--show"]).stdout, "coder/testing: Test.\n");
 }
+
+#[test]
+fn an_import_says_what_it_left_out_what_it_kept_and_how_to_undo_it() {
+    let sandbox = Sandbox::new();
+    sandbox.write("deploy/SKILL.md", "Old.").write("deploy/.env", "A=1");
+    let left_out = &sandbox.json(&["import", "../deploy"])["left_out"];
+    assert_eq!(*left_out, json!([{"path": ".env", "reason": "hidden"}]));
+
+    sandbox
+        .write("project/.agents/skills/deploy/mine.md", "Mine.")
+        .write("deploy/SKILL.md", "New.");
+    let again = sandbox.run(&["import", "../deploy"]);
+    again.assert_says(0, &[".env (hidden)", "this import: mine.md", "skillbook undo 2"]);
+    assert_eq!(sandbox.read(DEPLOY), "New.");
+}
+
+#[test]
+fn the_users_own_skill_changes_only_with_consent_and_in_the_users_history() {
+    let sandbox = Sandbox::new();
+    let file = "home/.claude/skills/notes/SKILL.md";
+    sandbox.configure(AUTO).write(file, "Old.").write("other/.git/HEAD", "");
+    let edit = r#"{"name": "notes", "old": "Old", "new": "New"}"#;
+    assert_eq!(sandbox.json(&["call", "skill_edit", edit])["proposal"], 1);
+    sandbox.json(&["review", "approve", "1", "--yes"]);
+    assert_eq!(sandbox.read(file), "New.");
+
+    Run::of(sandbox.command(&["undo"]).current_dir(sandbox.path("other"))).assert_says(0, &[]);
+    assert_eq!(sandbox.read(file), "Old.");
+}
+
+#[test]
+fn several_names_are_switched_in_one_change_or_not_at_all() {
+    let sandbox = Sandbox::new();
+    sandbox.skill("a", "Use when first", "A.").skill("b", "Use when second", "B.");
+    sandbox.run(&["disable", "a", "nope"]).assert_says(1, &["nope"]);
+    assert!(is_listed(&sandbox, "a"));
+    assert_eq!(sandbox.json(&["disable", "a", "b", "a"])["summary"], "disable a, disable b");
+    sandbox.json(&["enable", "a", "b"]);
+    assert!(is_listed(&sandbox, "a") && is_listed(&sandbox, "b"));
+}

@@ -22,8 +22,8 @@ impl Skillbook {
 
     /// Applies exactly what a proposal showed, unless that has become stale.
     pub async fn approve(&self, speaker: &Speaker, id: i64) -> Result<Outcome> {
-        let unused = Catalog::default();
-        let outcome = self.registry().approve(self.request(speaker, &unused), id).await?;
+        let catalog = self.load().await.catalog;
+        let outcome = self.registry().approve(self.request(speaker, &catalog), id).await?;
         Ok(self.sighted(outcome).await)
     }
 

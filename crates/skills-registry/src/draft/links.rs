@@ -1,14 +1,15 @@
 //! Drafts that follow, or stop following, a folder of a repository.
 
 use std::{
-    collections::BTreeSet,
-    path::{Component, Path},
+    collections::BTreeMap,
+    fs,
+    path::{Component, Path, PathBuf},
 };
 
-use skills_core::{Entry, Layer, SkillName, layout, text};
+use skills_core::{Entry, Layer, Skill, SkillName, format, layout, text};
 use walkdir::{DirEntry, WalkDir};
 
-use super::{Drafter, place::slashed};
+use super::{Drafter, place::slashed, warnings};
 use crate::{
     error::{At, Result, refuse},
     folder,
@@ -55,10 +56,16 @@ impl Drafter {
                 && is_below(entry, &real)
         };
         let (taken, new): (Vec<_>, Vec<_>) = found
-            .into_iter()
+            .keys()
+            .cloned()
             .partition(|name| self.catalog.get(name).is_some_and(|e| !is_from_here(e)));
         if new.is_empty() {
             refuse!("The library already has {}, so there is nothing to link.", listed(&taken));
+        }
+        for name in &new {
+            if let Some(skill) = read(name, &found[name]) {
+                self.draft.warnings.extend(warnings::of_skill(&skill, None));
+            }
         }
         let mut phrase = format!("link {}", listed(&new));
         if !taken.is_empty() {
@@ -81,7 +88,7 @@ impl Drafter {
             let folder = repos.join(path);
             if is_below(&entry, &folder) && !except.contains(entry.name()) {
                 let except = [except.as_slice(), std::slice::from_ref(entry.name())].concat();
-                let has_more = skills_below(&folder).iter().any(|name| !except.contains(name));
+                let has_more = skills_below(&folder).keys().any(|name| !except.contains(name));
                 self.set(key.clone(), has_more.then_some(Value::Except(except)));
             }
         }
@@ -101,8 +108,8 @@ fn is_below(entry: &Entry, folder: &Path) -> bool {
     entry.path().is_some_and(is_below)
 }
 
-/// The names of the skill folders in and below `root`.
-fn skills_below(root: &Path) -> BTreeSet<SkillName> {
+/// The skills in and below `root`, each with its Markdown file.
+fn skills_below(root: &Path) -> BTreeMap<SkillName, PathBuf> {
     let is_searched = |entry: &DirEntry| {
         let name = entry.file_name().to_string_lossy();
         let is_support =
@@ -111,7 +118,21 @@ fn skills_below(root: &Path) -> BTreeSet<SkillName> {
     };
     let entries = WalkDir::new(root).into_iter().filter_entry(is_searched).flatten();
     let files = entries.filter(|entry| layout::is_skill_file(&entry.file_name().to_string_lossy()));
-    files.filter_map(|file| file.path().parent()?.file_name()?.to_str()?.parse().ok()).collect()
+    let named = |file: DirEntry| {
+        let name = file.path().parent()?.file_name()?.to_str()?.parse().ok()?;
+        Some((name, file.into_path()))
+    };
+    files.filter_map(named).collect()
+}
+
+/// The skill in a file, unless the loader would refuse that too.
+fn read(name: &SkillName, file: &Path) -> Option<Skill> {
+    let metadata = file.metadata().ok()?;
+    if !metadata.is_file() || metadata.len() > format::MAX_FILE_BYTES as u64 {
+        return None;
+    }
+    let (skill, _) = Skill::parse(name.clone(), &fs::read(file).ok()?).ok()?;
+    Some(skill)
 }
 
 fn listed(names: &[SkillName]) -> String {

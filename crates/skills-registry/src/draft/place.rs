@@ -1,17 +1,18 @@
 //! Where a skill is kept, and whether that place can be written.
 
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 
 use skills_core::{Digest, Entry, Layer, SkillKey, layout};
 
 use super::Drafter;
 use crate::{
     WriteTo,
+    bundle::sift,
     error::{Result, refuse},
     folder,
     record::{Key, Value},
     snapshot::is_stored,
-    tree::{Node, join},
+    tree::{Node, Take, join},
 };
 
 /// A writable skill as it is now.
@@ -25,6 +26,14 @@ pub(super) struct Kept {
 pub(super) enum Place {
     Folder { path: String },
     Store { category: Option<String> },
+}
+
+/// A skill's Markdown in a folder that can be written.
+struct Site {
+    /// The folder, with its symlinks resolved.
+    root: PathBuf,
+    path: String,
+    is_write_folder: bool,
 }
 
 /// How much of a skill in the folder a step covers.
@@ -47,51 +56,110 @@ impl Kept {
 impl Drafter {
     /// Reads an existing skill from its place, and refuses if that is read-only.
     pub(super) fn open(&mut self, entry: &Entry, extent: Extent) -> Result<Kept> {
-        let (key, label) = (entry.key(), entry.label());
+        self.open_some(entry, extent, &mut |_| Take::Whole)
+    }
+
+    /// Reads as much of a skill as importing `new` over it can change.
+    pub(super) fn open_to_import(&mut self, entry: &Entry, new: &Node) -> Result<Kept> {
+        let extent = if new.is_folder() { Extent::Whole } else { Extent::Markdown };
+        // What was installed there since stays untouched, and may be too large to read.
+        let mut take = |path: &str| {
+            let name = path.rsplit('/').next().unwrap_or(path);
+            let is_installed = sift::by_name(name, true).is_some() && new.get(path).is_none();
+            if is_installed { Take::Name } else { Take::Whole }
+        };
+        self.open_some(entry, extent, &mut take)
+    }
+
+    fn open_some(
+        &mut self,
+        entry: &Entry,
+        extent: Extent,
+        take: &mut dyn FnMut(&str) -> Take,
+    ) -> Result<Kept> {
         if is_stored(entry) {
-            return Ok(self.stored(key, None));
+            return Ok(self.stored(entry.key(), None));
         }
-        if entry.layer == Layer::Linked {
+        let Site { root, mut path, is_write_folder } = self.site(entry)?;
+        let mut node = read_markdown(&root, &path)?;
+        if extent == Extent::Whole {
+            match path.rsplit_once('/') {
+                Some((above, _)) => path = above.to_owned(),
+                None if layout::is_skill_file(&path) => refuse!(
+                    "{} is the folder of skills itself. Name the folder above it instead.",
+                    entry.label()
+                ),
+                None => {}
+            }
+            node = folder::read_some(&root, &path, take)?;
+        }
+        if !is_write_folder {
+            let (label, folder) = (entry.label(), root.display());
+            self.draft.warnings.push(format!("{label} is one of your own skills, in {folder}."));
+            self.draft.folder_scope = Some(entry.scope.clone());
+        }
+        self.enter(root)?;
+        Ok(Kept { key: entry.key(), place: Place::Folder { path }, node })
+    }
+
+    pub(super) fn is_in_write_folder(&self, entry: &Entry) -> bool {
+        let Ok(site) = self.site(entry) else { return false };
+        site.is_write_folder && read_markdown(&site.root, &site.path).is_ok()
+    }
+
+    /// Where a skill's Markdown is, if that is a place to write.
+    fn site(&self, entry: &Entry) -> Result<Site> {
+        let (label, layer) = (entry.label(), entry.layer);
+        if layer == Layer::Linked {
             refuse!(
                 "{label} is linked, so it is read-only. Change it in its repository, or unlink it."
             );
         }
         let Some(file) = entry.path() else {
-            refuse!(
-                "{label} is a {} skill, so it is read-only. Write one of another name.",
-                entry.layer
-            );
+            refuse!("{label} is a {layer} skill, so it is read-only. Write one of another name.");
         };
-        let root = folder::locate(&self.config)?;
         // Other agents' folders often hold symlinks to the write folder's skills.
         let real = file.canonicalize().unwrap_or_else(|_| file.to_owned());
-        let inside = (file.strip_prefix(&self.config.folder).or(file.strip_prefix(&root)))
-            .or(real.strip_prefix(&root));
-        let Some(mut path) = inside.ok().and_then(slashed) else {
-            refuse!(
-                "{label} is read-only: {} is outside the write folder, {}.",
-                file.display(),
-                root.display()
-            );
-        };
-        let mut node = folder::read(&root, &path)?;
-        if matches!(node, Some(Node::Symlink(_))) {
-            refuse!("{} is a symlink, and nothing is written through one.", file.display());
-        }
-        if extent == Extent::Whole {
-            match path.rsplit_once('/') {
-                Some((above, _)) => path = above.to_owned(),
-                None if layout::is_skill_file(&path) => {
-                    refuse!(
-                        "{label} is the write folder itself. Name the folder above it instead."
-                    );
-                }
-                None => {}
+        let write_folder = folder::locate(&self.config);
+        if let Ok(root) = &write_folder {
+            let given = file.strip_prefix(&self.config.folder).or(file.strip_prefix(root));
+            if let Some(path) = given.or(real.strip_prefix(root)).ok().and_then(slashed) {
+                return Ok(Site { root: root.clone(), path, is_write_folder: true });
             }
-            node = folder::read(&root, &path)?;
+        }
+        if matches!(layer, Layer::Project | Layer::User)
+            && let Some(site) = self.other_site(&real).or_else(|| self.other_site(file))
+        {
+            return Ok(site);
+        }
+        refuse!(
+            "{label} is read-only: {} is outside the write folder, {}, and the user's own folders.",
+            file.display(),
+            write_folder?.display()
+        )
+    }
+
+    fn other_site(&self, file: &Path) -> Option<Site> {
+        for other in &self.config.other_folders {
+            let Ok(root) = folder::locate_within(&other.path, &other.within) else { continue };
+            let spelling = if file.starts_with(&root) { &root } else { &other.path };
+            if folder::is_users(spelling, file) {
+                let path = slashed(file.strip_prefix(spelling).ok()?)?;
+                return Some(Site { root, path, is_write_folder: false });
+            }
+        }
+        None
+    }
+
+    /// Makes this the plan's folder. Its files are staged there, so a plan can have only one.
+    fn enter(&mut self, root: PathBuf) -> Result<()> {
+        let earlier = &self.draft.plan.folder;
+        if !earlier.as_os_str().is_empty() && *earlier != root {
+            let (one, other) = (earlier.display(), root.display());
+            refuse!("The change writes to both {one} and {other}. Split it in two.");
         }
         self.draft.plan.folder = root;
-        Ok(Kept { key, place: Place::Folder { path }, node })
+        Ok(())
     }
 
     /// The skill under this key in the store, or the place for one in `category`.
@@ -130,7 +198,7 @@ impl Drafter {
             folder::check_name_is_free(&root, &key.name)?;
             refuse!("{} is in the way. Pick another name.", full.display());
         }
-        self.draft.plan.folder = root;
+        self.enter(root)?;
         Ok(Kept { key, place: Place::Folder { path }, node: None })
     }
 
@@ -150,6 +218,14 @@ impl Drafter {
             }
         }
     }
+}
+
+fn read_markdown(root: &Path, path: &str) -> Result<Option<Node>> {
+    let node = folder::read(root, path)?;
+    if matches!(node, Some(Node::Symlink(_))) {
+        refuse!("{} is a symlink, and nothing is written through one.", root.join(path).display());
+    }
+    Ok(node)
 }
 
 /// A relative path with `/` between its steps, if it goes only downward.

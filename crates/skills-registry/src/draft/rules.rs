@@ -1,20 +1,14 @@
 //! What a new name, a category and a model's text must be like.
 
-use std::collections::BTreeSet;
-
-use serde_json::{Map, Value};
-use skills_core::{Skill, SkillName, format, layout, secrets};
+use skills_core::{Problem, Skill, SkillName, format, layout, secrets, spec};
 
 use crate::error::{Result, refuse};
 
 const MAX_DESCRIPTION_CHARS: usize = 1024;
 const MAX_BODY_CHARS: usize = 12_000;
-const MAX_COMPATIBILITY_CHARS: usize = 500;
+/// What one change may add to a body that is near the limit, or past it.
+const MAX_GROWTH_CHARS: usize = 4_000;
 const MAX_CATEGORY_DEPTH: usize = 8;
-const SPECIFIED_KEYS: [&str; 6] =
-    ["name", "description", "license", "compatibility", "allowed-tools", "metadata"];
-/// Some hosts run or permit what these keys say.
-const ACTIVE_KEYS: [&str; 2] = ["allowed-tools", "hooks"];
 
 /// Refuses the name of a folder that no scan enters.
 pub(super) fn findable(name: SkillName) -> Result<SkillName> {
@@ -29,13 +23,14 @@ pub(super) fn category(category: Option<String>) -> Result<Option<String>> {
     if category.split('/').count() > MAX_CATEGORY_DEPTH {
         refuse!("A category can be at most {MAX_CATEGORY_DEPTH} folders deep.");
     }
+    let mut steps = Vec::new();
     for step in category.split('/') {
         match SkillName::portable(step) {
-            Ok(step) => findable(step)?,
+            Ok(step) => steps.push(findable(step)?),
             Err(error) => refuse!("In the category, {error}."),
-        };
+        }
     }
-    Ok(Some(category))
+    Ok(Some(steps.join("/")))
 }
 
 /// A skill's text for a rewrite, which must not lose what could not be decoded.
@@ -46,115 +41,108 @@ pub(crate) fn text_of(name: &str, source: &[u8]) -> Result<String> {
     }
 }
 
-/// Holds a model's text to the limits. A skill that is over one may stay so, but not grow.
-pub(super) fn check_limits(new: &Skill, old: Option<&Skill>) -> Result<()> {
-    let parts = [
-        ("description", new.description(), old.map(Skill::description), MAX_DESCRIPTION_CHARS),
-        ("body", new.body(), old.map(Skill::body), MAX_BODY_CHARS),
-    ];
-    for (part, new, old, limit) in parts {
-        let length = new.chars().count();
-        if length > limit.max(old.unwrap_or_default().chars().count()) {
-            refuse!("The {part} has {length} characters, and the limit is {limit}. Shorten it.");
+/// A `SKILL.md` before and after a change.
+pub(crate) struct Versions {
+    pub(super) old: Option<Version>,
+    pub(super) new: Version,
+}
+
+pub(super) struct Version {
+    pub(super) skill: Skill,
+    bytes: Vec<u8>,
+    problems: Vec<Problem>,
+}
+
+impl Version {
+    fn parse(name: &SkillName, bytes: Vec<u8>) -> Result<Self, Problem> {
+        let (skill, problems) = Skill::parse(name.clone(), &bytes)?;
+        Ok(Self { skill, bytes, problems })
+    }
+}
+
+impl Versions {
+    /// Refuses if the new text is no skill. An old one that is none counts as absent.
+    pub(crate) fn parse(name: &SkillName, old: Option<Vec<u8>>, new: Vec<u8>) -> Result<Self> {
+        let old = old.and_then(|bytes| Version::parse(name, bytes).ok());
+        Ok(Self { old, new: Version::parse(name, new)? })
+    }
+
+    pub(super) fn old_skill(&self) -> Option<&Skill> {
+        self.old.as_ref().map(|old| &old.skill)
+    }
+
+    /// The rules for authored text, at drafting and again at approval. They refuse only what the
+    /// change adds. An agent's own skill is read by nothing else, so plain Markdown will do.
+    pub(crate) fn check(&self, is_agents_own: bool) -> Result<()> {
+        self.check_limits()?;
+        check_content(self.new.skill.text(), self.old_skill().map_or("", Skill::text))?;
+        if is_agents_own { Ok(()) } else { self.check_frontmatter() }
+    }
+
+    fn check_limits(&self) -> Result<()> {
+        let (new, old) = (&self.new.skill, self.old_skill());
+        let length = new.description().chars().count();
+        let was = old.map_or(0, |old| old.description().chars().count());
+        if length > MAX_DESCRIPTION_CHARS.max(was) {
+            refuse!(
+                "The description has {length} characters, and the limit is \
+                 {MAX_DESCRIPTION_CHARS}. Shorten it."
+            );
+        }
+        let length = new.body().chars().count();
+        let was = old.map_or(0, |old| old.body().chars().count());
+        let limit = MAX_BODY_CHARS.max(was + MAX_GROWTH_CHARS);
+        if length > limit {
+            refuse!(
+                "The body has {length} characters, and the limit is {limit}. Shorten it, or move \
+                 reference material into a bundled file."
+            );
+        }
+        if length == 0 && (old.is_none() || was > 0) {
+            refuse!("The body is empty. Write the steps to follow.");
+        }
+        Ok(())
+    }
+
+    fn check_frontmatter(&self) -> Result<()> {
+        let (new, name) = (&self.new, self.new.skill.name());
+        let old_problems = self.old.as_ref().map_or(&[][..], |old| &old.problems);
+        let is_new = |problem: &&Problem| old_problems.iter().all(|old| old.code != problem.code);
+        if let Some(problem) = new.problems.iter().find(is_new) {
+            return Err(problem.clone().into());
+        }
+        let was_inferred = self.old_skill().is_some_and(|old| old.meta().description_inferred);
+        if new.skill.meta().description_inferred && !was_inferred {
+            refuse!("{name} has no description. Say what it does and when to use it.");
+        }
+        // `hooks` is not in the specification, but it is the owner's to allow: it always asks.
+        let hooks = format::line_of_key(new.skill.text(), "hooks");
+        let is_hooks = |problem: &Problem| problem.code == "spec-key" && problem.line == hooks;
+        let old = self.old.as_ref().map(|old| old.bytes.as_slice());
+        let faults = spec::check_change(name, old, &new.bytes);
+        match faults.into_iter().find(|fault| hooks.is_none() || !is_hooks(fault)) {
+            Some(fault) if fault.code == "spec-name" => {
+                refuse!("A skill's name is permanent. The frontmatter must have `name: {name}`.")
+            }
+            Some(fault) => refuse!(
+                "Other agents could not read this frontmatter: {}; {}.",
+                fault.message,
+                fault.help
+            ),
+            None => Ok(()),
         }
     }
-    if new.body().is_empty() && old.is_none_or(|old| !old.body().is_empty()) {
-        refuse!("The body is empty. Write the steps to follow.");
-    }
-    let is_new = |part: &str| old.is_none_or(|old| !old.text().contains(part));
-    if secrets::find(new.text()).into_iter().any(|found| is_new(&new.text()[found])) {
+}
+
+/// Refuses what no file of a skill may gain.
+pub(super) fn check_content(new: &str, old: &str) -> Result<()> {
+    if secrets::find(new).into_iter().any(|found| !old.contains(&new[found])) {
         refuse!(
             "The text holds what looks like a credential. Name a variable that holds it instead."
         );
     }
-    if new.text().contains('\0') && is_new("\0") {
+    if new.contains('\0') && !old.contains('\0') {
         refuse!("The text holds a NUL character. Remove it.");
     }
     Ok(())
-}
-
-/// Holds what a model adds to the frontmatter to the Agent Skills specification.
-pub(super) fn check_frontmatter(new: &Skill, old: Option<&Skill>) -> Result<()> {
-    let (name, keys, old_keys) = (new.name(), keys(Some(new)), keys(old));
-    let was_inferred = old.is_some_and(|old| old.meta().description_inferred);
-    if new.meta().description_inferred && !was_inferred {
-        refuse!("{name} has no description. Say what it does and when to use it.");
-    }
-    if !keys.contains_key("name") && (old.is_none() || old_keys.contains_key("name")) {
-        refuse!("The frontmatter must have `name: {name}`.");
-    }
-    for (key, value) in keys.iter().filter(|(key, value)| old_keys.get(*key) != Some(value)) {
-        let is_known = SPECIFIED_KEYS.contains(&&**key) || ACTIVE_KEYS.contains(&&**key);
-        if !is_known && !old_keys.contains_key(key) {
-            refuse!(
-                "The frontmatter key {key:?} is not in the specification. Put it under `metadata`."
-            );
-        }
-        if key == "name" && value.as_str() != Some(name) {
-            refuse!("A skill's name is permanent. The frontmatter must have `name: {name}`.");
-        }
-    }
-    match quirk(new) {
-        Some(remedy) if old.is_none_or(|old| quirk(old).is_none()) => {
-            refuse!("Other agents could not read this frontmatter. {remedy}.")
-        }
-        _ => Ok(()),
-    }
-}
-
-/// The remedy for what is valid YAML, but not to the specification's reference validator.
-fn quirk(skill: &Skill) -> Option<&'static str> {
-    let Some(yaml) = skill.text().strip_prefix("---\n") else {
-        return Some("Start the text with its `---` line");
-    };
-    let mut lines = yaml.lines().take_while(|line| line.trim_end() != "---");
-    let is_terse = |line: &str| {
-        let line = line.trim_start();
-        let value =
-            line.split_once(": ").filter(|(key, _)| !key.trim_start_matches("- ").contains(' '));
-        let value = value.map(|(_, value)| value).or(line.strip_prefix("- ")).unwrap_or(line);
-        value.trim_start().starts_with(['{', '[', '&', '!'])
-    };
-    let keys = keys(Some(skill));
-    let is_short = |value: &Value| {
-        value.as_str().is_some_and(|it| it.chars().count() <= MAX_COMPATIBILITY_CHARS)
-    };
-    if lines.clone().any(|line| line.contains("---")) {
-        Some("Leave `---` out of its values")
-    } else if lines.any(is_terse) {
-        Some("Write each key on a line of its own, and quote a value that starts with { [ & or !")
-    } else if !keys.get("compatibility").is_none_or(is_short) {
-        Some("Make `compatibility` a text of at most 500 characters")
-    } else {
-        None
-    }
-}
-
-/// Warns of each thing in `new`, and not in `old`, that some hosts would run or permit.
-pub(super) fn warnings(new: &Skill, old: Option<&Skill>) -> Vec<String> {
-    let (name, keys, old_keys) = (new.name(), keys(Some(new)), keys(old));
-    let changed = ACTIVE_KEYS
-        .into_iter()
-        .filter(|key| keys.get(*key).is_some_and(|value| old_keys.get(*key) != Some(value)));
-    let mut warnings: Vec<_> =
-        changed.map(|key| format!("{name} sets `{key}`, which some hosts act on.")).collect();
-    if !commands(new.text()).is_subset(&commands(old.map_or("", Skill::text))) {
-        warnings.push(format!("{name} gains a !`command`, which some hosts run on loading it."));
-    }
-    warnings
-}
-
-fn keys(skill: Option<&Skill>) -> Map<String, Value> {
-    match skill.map(|skill| format::frontmatter(skill.text())) {
-        Some(Ok(Some(Value::Object(keys)))) => keys,
-        _ => Map::new(),
-    }
-}
-
-/// The commands written as ``!`command` ``, or in a code block that opens with `!`.
-fn commands(text: &str) -> BTreeSet<&str> {
-    let between = |open, close| {
-        text.split(open).skip(1).map(move |rest: &str| rest.split(close).next().unwrap_or(rest))
-    };
-    between("!`", "`").chain(between("```!", "```")).collect()
 }

@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 
-use skills_core::{Digest, Edit, Entry, HiddenBy, Origin, Skill, SkillKey, SkillName, layout};
+use skills_core::{Catalog, Digest, Edit, Entry, Origin, SkillKey, SkillName, layout};
 
 use super::{
     Drafter,
     place::{Extent, Kept, Place},
-    rules,
+    rules::{self, Versions},
+    warnings,
 };
 use crate::{
     error::{Result, refuse},
@@ -36,7 +37,7 @@ impl Drafter {
             match edit {
                 Edit::Create { name, category, text } => {
                     let name = SkillName::portable(&name)?;
-                    self.check_name_is_unused(&name)?;
+                    check_name_is_unused(&self.catalog, &name)?;
                     self.create(name, category, Node::file(text))?;
                 }
                 Edit::Update { name, base, text } => self.update(&self.find(&name)?, base, text)?,
@@ -71,17 +72,12 @@ impl Drafter {
         Ok(())
     }
 
-    /// Only an import may override a read-only skill, since a person does that on purpose.
-    fn check_name_is_unused(&self, name: &SkillName) -> Result<()> {
-        let hidden = self.catalog.hidden().iter().map(|hidden| &hidden.entry);
-        let mut all = self.catalog.entries().iter().chain(hidden);
-        if all.any(|entry| entry.name().eq_ignore_ascii_case(name)) {
-            refuse!("A skill named {name} already exists. Update it, or pick another name.");
-        }
-        Ok(())
-    }
-
-    fn create(&mut self, name: SkillName, category: Option<String>, node: Node) -> Result<()> {
+    pub(super) fn create(
+        &mut self,
+        name: SkillName,
+        category: Option<String>,
+        node: Node,
+    ) -> Result<()> {
         let (name, category) = (rules::findable(name)?, rules::category(category)?);
         let key = self.new_key(name);
         let kept = self.vacancy(key.clone(), category)?;
@@ -95,53 +91,8 @@ impl Drafter {
         self.write("update", kept, Node::file(text))
     }
 
-    pub(super) fn import(
-        &mut self,
-        name: &str,
-        category: Option<String>,
-        agent: Option<String>,
-        node: Node,
-    ) -> Result<()> {
-        let name = match self.origin {
-            Origin::Person => SkillName::new(name)?,
-            _ => SkillName::portable(name)?,
-        };
-        let kept = if let Some(agent) = agent {
-            let agent = SkillName::new(&agent)?.to_string();
-            let key = self.own(&agent, &name).map_or_else(
-                || SkillKey { scope: self.config.home.clone(), owner: Some(agent), name },
-                |entry| entry.key(),
-            );
-            self.stored(key, None)
-        } else {
-            let extent =
-                if matches!(node, Node::File { .. }) { Extent::Markdown } else { Extent::Whole };
-            let Some(entry) = self.writable_namesake(&name) else {
-                return self.create(name, category, node);
-            };
-            let kept = self.open(&entry, extent)?;
-            check_holds_no_skill(&kept)?;
-            kept
-        };
-        if kept.node.is_none() {
-            self.draft.plan.arrivals.push(kept.key.clone());
-        }
-        self.write(if kept.node.is_some() { "update" } else { "create" }, kept, node)
-    }
-
-    /// The shared skill that an import of this name overwrites, listed or not.
-    fn writable_namesake(&mut self, name: &SkillName) -> Option<Entry> {
-        let hidden = self.catalog.hidden().iter().filter(|hidden| hidden.by != HiddenBy::Clash);
-        let all = self.catalog.get(name).into_iter().chain(hidden.map(|hidden| &hidden.entry));
-        let namesakes: Vec<_> = all
-            .filter(|entry| entry.name() == name && entry.key().owner.is_none())
-            .cloned()
-            .collect();
-        namesakes.into_iter().find(|entry| self.open(entry, Extent::Markdown).is_ok())
-    }
-
     /// Puts a whole folder in the skill's place, or a file in that of its Markdown.
-    fn write(&mut self, verb: &str, kept: Kept, node: Node) -> Result<()> {
+    pub(super) fn write(&mut self, verb: &str, kept: Kept, node: Node) -> Result<()> {
         let source = node.source().unwrap_or_default();
         self.check_text(&kept, &source)?;
         let node = match (kept.node.clone(), node) {
@@ -157,24 +108,12 @@ impl Drafter {
     }
 
     fn check_text(&mut self, kept: &Kept, source: &[u8]) -> Result<()> {
-        let name = &kept.key.name;
-        let (new, problems) = Skill::parse(name.clone(), source)?;
+        let versions = Versions::parse(&kept.key.name, kept.source(), source.to_vec())?;
         if self.keeps_bytes {
             return Ok(());
         }
-        let old = kept.source().and_then(|source| Skill::parse(name.clone(), &source).ok());
-        let (old, old_problems) = old.map_or((None, Vec::new()), |(old, found)| (Some(old), found));
-        rules::check_limits(&new, old.as_ref())?;
-        // An agent's own skill is read by nothing else, so plain Markdown will do.
-        if kept.key.owner.is_none() {
-            let mut problems = problems.into_iter();
-            if let Some(new) = problems.find(|new| old_problems.iter().all(|p| p.code != new.code))
-            {
-                return Err(new.into());
-            }
-            rules::check_frontmatter(&new, old.as_ref())?;
-        }
-        self.draft.warnings.extend(rules::warnings(&new, old.as_ref()));
+        versions.check(kept.key.owner.is_some())?;
+        self.draft.warnings.extend(warnings::of_skill(&versions.new.skill, versions.old_skill()));
         self.warn_if_a_person_wrote(kept);
         Ok(())
     }
@@ -188,6 +127,11 @@ impl Drafter {
             refuse!("{} is pinned or always on, so it is never pruned.", kept.key);
         }
         self.warn_if_a_person_wrote(&kept);
+        // Who wrote the Markdown says nothing of the files beside it.
+        let files = kept.node.as_ref().map_or(0, |node| node.leaves().len());
+        if self.origin == Origin::Dream && files > 1 {
+            self.draft.warnings.push(format!("{} has bundled files, which go with it.", kept.key));
+        }
         self.does("delete", &kept.key);
         self.draft.plan.departures.push((kept.key.clone(), successor));
         self.put(kept, None);
@@ -201,7 +145,7 @@ impl Drafter {
         }
     }
 
-    fn own(&self, agent: &str, name: &str) -> Option<Entry> {
+    pub(super) fn own(&self, agent: &str, name: &str) -> Option<Entry> {
         let mut all = self.snapshot.own_skills().into_iter();
         all.find(|entry| entry.category() == Some(agent) && entry.name() == name)
     }
@@ -212,6 +156,15 @@ impl Drafter {
             self.draft.warnings.push(format!("A person wrote or last edited {}.", kept.key));
         }
     }
+}
+
+/// Only an import may override a read-only skill, since a person does that on purpose.
+pub(crate) fn check_name_is_unused(catalog: &Catalog, name: &SkillName) -> Result<()> {
+    let hidden = catalog.hidden().iter().map(|hidden| &hidden.entry);
+    if catalog.entries().iter().chain(hidden).any(|entry| name.is_like(entry.name())) {
+        refuse!("A skill named {name} already exists. Update it, or pick another name.");
+    }
+    Ok(())
 }
 
 fn check_base(entry: &Entry, base: Digest, found: Option<Digest>) -> Result<()> {
@@ -225,7 +178,7 @@ fn check_base(entry: &Entry, base: Digest, found: Option<Digest>) -> Result<()> 
 }
 
 /// Replacing or archiving a folder must not take a skill that nobody named along.
-fn check_holds_no_skill(kept: &Kept) -> Result<()> {
+pub(super) fn check_holds_no_skill(kept: &Kept) -> Result<()> {
     let (Place::Folder { .. }, Some(node)) = (&kept.place, &kept.node) else { return Ok(()) };
     for path in node.leaves().into_keys() {
         if let Some((inner, file)) = path.rsplit_once('/')

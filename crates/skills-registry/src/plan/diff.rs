@@ -29,7 +29,7 @@ impl Plan {
                 (Fact::Skill { owner, name }, Some(Value::Skill { category, .. })) => {
                     let above = owner.as_deref().or(category.as_deref()).unwrap_or_default();
                     let place = format!("database:{}", join(above, name));
-                    diff += &trees(&place, files(before), files(after));
+                    diff += &trees(&place, Value::files(before), Value::files(after));
                 }
                 (fact, _) => {
                     old.extend(before.as_ref().map(|value| line(fact, value)));
@@ -39,13 +39,6 @@ impl Plan {
         }
         diff += &unified("database", Some(old), Some(new));
         text::printable(&diff).into_owned()
-    }
-}
-
-fn files(value: &Option<Value>) -> Option<&Node> {
-    match value {
-        Some(Value::Skill { files, .. }) => Some(files),
-        _ => None,
     }
 }
 

@@ -5,7 +5,7 @@ use skills_core::{Change, Origin};
 use super::{Call, Logged, Registry, blocking, log::Head};
 use crate::{
     Error, Status,
-    draft::Draft,
+    draft::{Draft, Imported},
     error::{Result, refuse},
 };
 
@@ -28,9 +28,11 @@ impl Registry {
         Ok(rows.map(Logged::new).filter(concerns).collect())
     }
 
-    /// What a change in history did, as a unified diff that is safe to print.
+    /// What a change did, or an [unfinished](Self::unfinished) one was to do, as a unified diff
+    /// that is safe to print.
     pub async fn diff(&self, id: i64) -> Result<String, Error> {
-        if self.history(None).await?.iter().all(|change| change.id != id) {
+        let begun = [Status::Applied, Status::Undone, Status::Pending, Status::Abandoned];
+        if self.rows(&begun).await?.iter().all(|(row, _)| row.id != id) {
             refuse!("There is no change {id} here.");
         }
         let plan = self.plan(id).await?;
@@ -60,6 +62,23 @@ impl Registry {
             refuse!("{}", undone.refusals.join(" "));
         }
         Ok(undone)
+    }
+
+    /// The files that a person's commands wrote into a skill since it was last created. Of those
+    /// commands, only an import writes bundled files.
+    pub(super) async fn imported(&self, skill: &str) -> Result<Imported> {
+        let mut imported = Imported::new();
+        for (row, head) in self.rows(&[Status::Applied]).await?.into_iter().rev() {
+            if head.origin == Origin::Person && head.reverts.is_empty() && head.skills == [skill] {
+                let plan = self.plan(row.id).await?;
+                let is_first = !plan.arrivals.is_empty();
+                imported.extend(blocking(move || plan.written()).await?);
+                if is_first {
+                    break;
+                }
+            }
+        }
+        Ok(imported)
     }
 
     async fn latest_batch(&self) -> Result<Vec<i64>> {

@@ -1,5 +1,7 @@
 //! What the log says of a change or a proposal.
 
+use std::path::PathBuf;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use skills_core::{Change, Digest, Origin, Scope, StoreError, text};
@@ -28,6 +30,11 @@ pub(super) struct Head {
     pub(super) approves: Option<i64>,
     /// The change that this one reverts, then the one which that reverted, and so on.
     pub(super) reverts: Vec<i64>,
+    /// The folder whose files it changes, and the process that began to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) folder: Option<PathBuf>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) process: Option<u32>,
 }
 
 /// A change in history, or a proposal. Its texts hold no control characters.
@@ -78,6 +85,8 @@ impl Head {
             digest: None,
             approves: None,
             reverts: Vec::new(),
+            folder: None,
+            process: None,
         }
     }
 

@@ -3,6 +3,7 @@
 use std::{collections::HashSet, sync::Arc};
 
 use serde::Serialize;
+use skills_core::Catalog;
 
 use super::{Call, Logged, Outcome, Registry, blocking, log::Head, remark};
 use crate::{
@@ -52,12 +53,13 @@ impl Registry {
 
     /// Applies exactly what the proposal showed, in the place that it showed.
     ///
-    /// If anything that it would overwrite has changed since, it lapses instead.
+    /// It lapses instead if anything that it would overwrite has changed since, or if it would be
+    /// refused now, as when the call's catalog has a skill of a name that it creates.
     pub async fn approve(&self, call: Call<'_>, id: i64) -> Result<Outcome, Error> {
         call.check_permission()?;
         let mut writing = self.begin().await?;
         let (row, head) = self.waiting(id).await?;
-        match writing.recheck(self.plan(id).await?).await {
+        match writing.recheck(self.plan(id).await?, head.origin, call.catalog).await {
             Ok(plan) => {
                 // Each approval is an act of its own, to be undone on its own.
                 let head = Head { at: call.now, approves: Some(id), batch: None, ..head };
@@ -105,7 +107,9 @@ impl Registry {
     async fn show(&self, row: (Row, Head), snapshot: Arc<Snapshot>) -> Result<Proposal> {
         let plan = self.plan(row.0.id).await?;
         let diff = preview(&plan, &snapshot).await?;
-        let fits = blocking(move || plan.check_still_fits(&snapshot.records)).await?;
+        let (origin, config) = (row.1.origin, self.config.clone());
+        let fits =
+            blocking(move || plan.recheck(origin, &config, &snapshot, &Catalog::default())).await?;
         let stale = fits.err().map(|cause| skills_core::text::one_line(&cause.to_string()));
         Ok(Proposal { change: Logged::new(row), diff, stale })
     }

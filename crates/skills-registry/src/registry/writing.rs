@@ -6,28 +6,31 @@
 
 use std::{fs, sync::Arc};
 
-use skills_core::{Digest, Scope, StoreError, text};
+use skills_core::{Catalog, Digest, Origin, Scope, StoreError, text};
 
 use super::{Outcome, Registry, blocking, log::Head};
 use crate::{
     Error, Snapshot, Status,
-    error::{At, Result, refuse},
-    folder,
+    error::{At, Result},
+    folder::{self, Failure},
     plan::Plan,
-    record::{decode, encode},
+    record::encode,
     store::{Commit, NewRow, Record, Writer},
 };
 
 /// The lock, and the records that cannot change while it is held.
 pub(super) struct Writing {
-    registry: Registry,
+    pub(super) registry: Registry,
     writer: Box<dyn Writer>,
     pub(super) snapshot: Arc<Snapshot>,
 }
 
 impl Registry {
     pub(super) async fn begin(&self) -> Result<Writing> {
-        let writer = self.store.lock().await?;
+        self.begin_with(self.store.lock().await?).await
+    }
+
+    pub(super) async fn begin_with(&self, writer: Box<dyn Writer>) -> Result<Writing> {
         let mut writing = Writing { registry: self.clone(), writer, snapshot: Arc::default() };
         let mut pulse = self.store.pulse().await?;
         if pulse.has_pending {
@@ -41,15 +44,22 @@ impl Registry {
 
 impl Writing {
     /// Refuses a plan that no longer fits, since it was drafted under an earlier lock.
-    pub(super) async fn recheck(&mut self, plan: Plan) -> Result<Plan> {
+    pub(super) async fn recheck(
+        &mut self,
+        plan: Plan,
+        origin: Origin,
+        catalog: &Catalog,
+    ) -> Result<Plan> {
+        let config = self.registry.config.clone();
         let snapshot = self.snapshot.clone();
-        blocking(move || plan.check_still_fits(&snapshot.records).map(|()| plan)).await?
+        let catalog = catalog.clone();
+        blocking(move || plan.recheck(origin, &config, &snapshot, &catalog).map(|()| plan)).await?
     }
 
     pub(super) async fn apply(
         mut self,
         scope: Scope,
-        head: Head,
+        mut head: Head,
         mut plan: Plan,
     ) -> Result<Outcome> {
         plan.settle(&self.snapshot.records);
@@ -59,13 +69,19 @@ impl Writing {
             let id = self.insert(Commit { row: Some(row), ..effects(&head, &plan)? }).await?;
             return Ok(Outcome::Applied { id, summary });
         }
+        head.folder = Some(plan.folder.clone());
+        head.process = Some(std::process::id());
+        self.registry.check_none_is_half_done(&head).await?;
         detached(async move {
             let root = plan.folder.clone();
             blocking(move || fs::create_dir_all(&root).at(&root)).await??;
             tracing::trace!("checked");
             let id = self.log(scope, Status::Pending, &head, &plan, None).await?;
             tracing::trace!(id, "pending");
-            self.finish(id, &head, plan).await??;
+            let commit = effects(&head, &plan)?;
+            let written = blocking(move || folder::apply(&plan)).await?;
+            self.conclude(id, commit, &written).await?;
+            written.map_err(|failure| failure.cause)?;
             Ok(Outcome::Applied { id, summary })
         })
         .await
@@ -114,36 +130,26 @@ impl Writing {
         Ok(id.ok_or_else(|| StoreError::new("the store gave no id for a new row"))?)
     }
 
-    async fn recover(&mut self) -> Result<()> {
-        for row in self.registry.store.rows(None, &[Status::Pending]).await? {
-            let plan = self.registry.plan(row.id).await?;
-            if let Err(error) = self.finish(row.id, &decode(&row.head)?, plan).await? {
-                tracing::warn!(id = row.id, %error, "an interrupted change was rolled back");
-            }
-        }
-        Ok(())
-    }
-
-    /// Takes a pending change to its end. The inner error is why it had to be abandoned.
-    async fn finish(&mut self, id: i64, head: &Head, plan: Plan) -> Result<Result<()>, StoreError> {
-        let mut commit = effects(head, &plan)?;
-        let written = blocking(move || {
-            if !plan.folder.is_dir() {
-                refuse!("{} is gone.", plan.folder.display());
-            }
-            folder::apply(&plan)
-        });
-        let written = written.await?;
+    /// Records what became of a pending change. `commit` has its effects.
+    pub(super) async fn conclude(
+        &mut self,
+        id: i64,
+        mut commit: Commit,
+        written: &Result<(), Failure>,
+    ) -> Result<(), StoreError> {
         tracing::trace!(id, "files written");
-        match &written {
+        match written {
             Ok(()) => {
                 commit.statuses.push((id, Status::Applied, None));
                 self.writer.commit(commit).await?;
             }
-            Err(error) => self.mark(id, Status::Abandoned, Some(error.to_string())).await?,
+            Err(Failure { cause, is_rolled_back }) => {
+                let status = if *is_rolled_back { Status::Abandoned } else { Status::Pending };
+                self.mark(id, status, Some(cause.to_string())).await?;
+            }
         }
         tracing::trace!(id, "finished");
-        Ok(written)
+        Ok(())
     }
 }
 
@@ -152,7 +158,7 @@ fn row(scope: Scope, status: Status, head: &Head, plan: &Plan) -> Result<NewRow,
 }
 
 /// What a change does to the store, apart from its own row.
-fn effects(head: &Head, plan: &Plan) -> Result<Commit, StoreError> {
+pub(super) fn effects(head: &Head, plan: &Plan) -> Result<Commit, StoreError> {
     let mut commit = Commit { statuses: head.consequences(), ..Commit::default() };
     for step in &plan.records {
         let (scope, key) = (step.place.scope.clone(), encode(&step.place.fact)?);

@@ -68,6 +68,11 @@ impl Store for MemoryStore {
         let lock = self.lock.clone().lock_owned().await;
         Ok(Box::new(MemoryWriter { store: self.clone(), _lock: lock }))
     }
+
+    async fn try_lock(&self) -> Result<Option<Box<dyn Writer>>, StoreError> {
+        let Ok(lock) = self.lock.clone().try_lock_owned() else { return Ok(None) };
+        Ok(Some(Box::new(MemoryWriter { store: self.clone(), _lock: lock })))
+    }
 }
 
 #[async_trait]

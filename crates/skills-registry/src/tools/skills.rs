@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 use skills_core::{
-    Change, Edit, Entry, Origin, Skill, SkillName,
+    Change, Edit, Entry, Layer, Origin, Skill, SkillName,
     format::{self, Revision},
     text,
     tool::Context,
@@ -13,7 +13,7 @@ use skills_core::{
 use super::{Desk, lists::Named, overlap::near_duplicate, reply, terms, tool};
 use crate::{
     Action, Bundle, DEFAULT_AGENT, Outcome,
-    draft::{Request, find, text_of},
+    draft::{Request, find, text_of, write_back},
     error::{At, Result, refuse},
     registry::blocking,
 };
@@ -58,7 +58,7 @@ pub(super) struct Rewrite {
     name: String,
     /// A new description, in up to 1,024 characters.
     description: Option<String>,
-    /// The whole new body, with no frontmatter, in up to 12,000 characters.
+    /// The whole new body, with no frontmatter: up to 12,000 characters, or 4,000 more than now.
     body: Option<String>,
     /// The whole new list of related skills.
     see_also: Option<Vec<String>>,
@@ -97,6 +97,11 @@ pub(super) struct Own {
 tool!(Set, "skill_set", Destroys, |desk, context, it: Own| {
     let agent = context.agent.unwrap_or(DEFAULT_AGENT);
     let name = it.name.strip_prefix(&format!("{agent}/")).unwrap_or(&it.name).to_owned();
+    if let Some(old) = context.catalog.get(&name).filter(|old| old.layer == Layer::Agent)
+        && let Err(refusal) = write_back::check_body(old, &it.content)
+    {
+        return reply(Err(refusal));
+    }
     let bundle = Bundle::from_bytes(it.content);
     let action = Action::Import { name, category: None, agent: Some(agent.to_owned()), bundle };
     let mut terms = terms("the tool that sets its own skill");
@@ -119,6 +124,9 @@ impl Desk {
         if revision == Revision::default() {
             refuse!("Give a new description, body or see_also.");
         }
+        if let Some(body) = &revision.body {
+            check_write_back(entry, body).await?;
+        }
         let text = revised(entry, |_| revision).await?;
         self.write(context, terms, Request::Rewrite(Box::new(entry.clone()), text)).await
     }
@@ -134,6 +142,9 @@ impl Desk {
         let old = find(context.catalog, &it.name, Origin::Tool).ok();
         let name = old.map_or_else(|| SkillName::portable(name), |old| Ok(old.name().clone()))?;
         let (new, _) = Skill::parse(name.clone(), it.content.as_bytes())?;
+        if let Some(old) = old {
+            check_write_back(old, new.body()).await?;
+        }
         let whole =
             format::revise(&name, new.text(), &Revision::new(new.description(), new.body()))?;
         let keys = format::frontmatter(&whole)?;
@@ -167,6 +178,12 @@ fn revision(
     let mut revision = Revision::default();
     (revision.description, revision.body, revision.see_also) = (description, body, see_also);
     Ok(revision)
+}
+
+/// The skill's text may still have to be read.
+async fn check_write_back(entry: &Entry, body: &str) -> Result<()> {
+    let (skill, body) = (entry.skill.clone(), body.to_owned());
+    blocking(move || write_back::check_body(&skill, &body)).await?
 }
 
 /// Takes the body of `new`. A description that only repeated the old body's opening follows it.

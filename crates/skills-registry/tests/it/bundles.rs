@@ -5,7 +5,7 @@ use skills_registry::{Action, Bundle, Error, Outcome, WriteTo, template};
 
 use crate::library::{Library, assert_refused};
 
-async fn import(library: &Library, path: &str) -> Result<Outcome, Error> {
+pub(crate) async fn import(library: &Library, path: &str) -> Result<Outcome, Error> {
     let bundle = Bundle::read(&library.path(path))?;
     let (name, agent) = (bundle.name().unwrap_or_default().into(), library.agent.map(String::from));
     library.perform(Action::Import { name, category: None, agent, bundle }).await
@@ -36,10 +36,9 @@ async fn import_then_export_gives_the_same_bytes() {
 }
 
 #[tokio::test]
-async fn a_folder_overwrites_a_skill_whole_and_can_be_undone() {
+async fn a_folder_overwrites_what_is_in_its_way_and_can_be_undone() {
     let library = Library::new();
-    for (path, text) in [("SKILL.md", "Old."), ("old.txt", "x"), ("notes/a.txt", "x"), ("lib", "x")]
-    {
+    for (path, text) in [("SKILL.md", "Old."), ("notes/a.txt", "x"), ("lib", "x")] {
         library.write(&format!("skills/ops/deploy/{path}"), text);
     }
     for (path, text) in

@@ -2,7 +2,10 @@ use std::sync::{Arc, Mutex};
 
 use serde_json::json;
 use skills_core::{Catalog, Role, Speaker, async_trait};
-use skills_registry::{Call, Consent, Decision, Policy, Question};
+use skills_registry::{
+    Call, Consent, Decision, Policy, Question, Status, Store,
+    store::{Commit, NewRow},
+};
 
 use crate::library::{Library, NOW, assert_refused, but, skill};
 
@@ -151,4 +154,46 @@ async fn an_agents_own_skill_always_asks_and_is_its_alone() {
     assert_eq!(library.catalog().await["testing"].body(), "Read aloud.");
     library.agent = None;
     assert!(library.catalog().await.get("testing").is_none());
+}
+
+#[tokio::test]
+async fn making_a_skill_always_on_always_asks() {
+    let library = Library::new();
+    let always = "metadata:\n  nanobot: '{\"always\": true}'";
+    library.write("skills/off/SKILL.md", "---\ndescription: D\nalways: false\n---\nGo.");
+    library.write("skills/idle/SKILL.md", "---\nalways: true\nrequires:\n  bins: nope\n---\nGo.");
+    library.write("repos/kit/loud/SKILL.md", "---\nalways: true\n---\nGo.");
+    for (tool, arguments) in [
+        ("skill_save", json!({"name": "new", "content": format!("---\n{always}\n---\nGo.")})),
+        ("skill_edit", json!({"name": "off", "old": "false", "new": "true"})),
+        ("skill_edit", json!({"name": "idle", "old": "requires:\n  bins: nope\n", "new": ""})),
+        ("skill_link", json!({"repo": "kit", "path": "."})),
+    ] {
+        let reply = library.call(tool, arguments).await;
+        let proposal = library.registry.proposal(reply.proposal.expect(&reply.content)).await;
+        assert!(proposal.unwrap().change.warnings[0].contains("always-on"));
+    }
+}
+
+#[tokio::test]
+async fn approval_refuses_a_name_that_was_taken_anywhere_since() {
+    let library = asking();
+    library.call("skill_create", skill("deploy")).await;
+    library.write("other/Deploy/SKILL.md", "Written by hand.");
+    assert_refused(library.approve(1).await, "already exists");
+    assert!(!library.path("skills/deploy").exists());
+}
+
+#[tokio::test]
+async fn approval_holds_an_older_releases_proposal_to_the_specification() {
+    let library = asking();
+    library.call("skill_create", but(skill("deploy"), "see_also", ["a"])).await;
+    let row = library.store.rows(None, &[Status::Waiting]).await.unwrap().remove(0);
+    let plan = library.store.plan(row.id).await.unwrap().unwrap();
+    let plan = plan.replace("see-also: a", "team:\\n    lead: ops");
+    let row = NewRow { scope: row.scope, status: row.status, head: row.head, remark: None, plan };
+    let commit = Commit { row: Some(row), ..Commit::default() };
+    let id = library.store.lock().await.unwrap().commit(commit).await.unwrap().unwrap();
+
+    assert_refused(library.approve(id).await, "value of `metadata`");
 }

@@ -111,3 +111,15 @@ async fn one_undo_reverts_a_whole_batch() {
     std::fs::remove_dir_all(library.path("skills/edited")).unwrap();
     assert_eq!(library.disk(), disk);
 }
+
+#[tokio::test]
+async fn a_file_beside_the_markdown_makes_a_prune_ask_and_a_later_pin_stops_it() {
+    let library = dreaming(&["a"]).await;
+    library.write("skills/a/.notes", "Mine.");
+    let prune = dream([delete(&library.catalog().await["a"], None)]);
+    let Ok(Outcome::Proposed { id, .. }) = library.submit(prune).await else { panic!() };
+
+    library.perform(Action::Pin { name: "a".into(), pinned: true }).await.unwrap();
+    assert_refused(library.approve(id).await, "is pinned");
+    assert_eq!(library.read("skills/a/.notes"), "Mine.");
+}

@@ -139,7 +139,7 @@ impl Library {
     }
 
     pub(crate) async fn approve(&self, id: i64) -> Result<Outcome, Error> {
-        self.registry.approve(Call::new(&self.speaker, &Catalog::default(), NOW), id).await
+        self.registry.approve(Call::new(&self.speaker, &self.catalog().await, NOW), id).await
     }
 
     pub(crate) async fn undo(&self, id: Option<i64>) -> Result<Undone, Error> {

@@ -3,10 +3,14 @@
 mod bundles;
 mod consent;
 mod dream;
+mod editing;
 mod history;
+mod importing;
 mod library;
 mod links;
 mod lists;
+mod own_folders;
+mod recovery;
 mod skills;
 
 use std::sync::Arc;

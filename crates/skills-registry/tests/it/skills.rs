@@ -141,13 +141,13 @@ async fn update_and_delete_refuse_what_is_not_theirs_to_write() {
 }
 
 #[tokio::test]
-async fn a_long_skill_of_a_persons_may_be_fixed_but_not_grown() {
+async fn a_long_skill_of_a_persons_grows_a_little_at_a_time() {
     let library = Library::new();
     library.write("skills/long.md", format!("Intro.\n\n{}", "x".repeat(13_000)));
     library
-        .refused("skill_update", json!({"name": "long", "body": "y".repeat(14_000)}), "limit")
+        .refused("skill_update", json!({"name": "long", "body": "y".repeat(18_000)}), "limit")
         .await;
-    library.ok("skill_update", json!({"name": "long", "body": "y".repeat(12_500)})).await;
+    library.ok("skill_update", json!({"name": "long", "body": "y".repeat(14_000)})).await;
     assert!(library.read("skills/long.md").starts_with("---\nname: long\ndescription: Intro.\n"));
 }
 
@@ -191,18 +191,20 @@ async fn save_creates_then_replaces() {
     assert_eq!(library.read("skills/git/rebase/SKILL.md"), text);
 
     library.refused("skill_save", save(" "), "empty").await;
-    library
-        .refused("skill_save", save("---\nversion: 2\n---\nx"), "not in the specification")
-        .await;
-    for yaml in
-        ["metadata: {a: b}", "license: a --- b", &format!("compatibility: {}", "x".repeat(501))]
-    {
+    library.refused("skill_save", save("---\nversion: 2\n---\nx"), "no key `version`").await;
+    for yaml in [
+        "metadata: {a: b}",
+        "metadata:\n  a:\n    b: c",
+        "license: a\tb",
+        "license: a --- b",
+        &format!("compatibility: {}", "x".repeat(501)),
+    ] {
         library
             .refused("skill_save", save(&format!("---\n{yaml}\n---\nx")), "could not read")
             .await;
     }
     let commented = json!({"name": "new", "content": "<!-- c -->\n---\ndescription: D\n---\nx"});
-    library.refused("skill_save", commented, "Start the text").await;
+    library.refused("skill_save", commented, "does not start with").await;
     for name in ["../x", "/x", "/etc/x", "a\0b", "git", "writing-skills"] {
         assert!(!library.call("skill_save", but(save("x"), "name", name)).await.ok, "{name}");
     }
@@ -248,4 +250,13 @@ proptest! {
             }
         });
     }
+}
+
+#[tokio::test]
+async fn a_name_may_be_in_any_script_and_is_taken_in_every_form() {
+    let library = Library::new();
+    library.create("周报生成").await;
+    assert!(library.read("skills/周报生成/SKILL.md").contains("name: 周报生成\n"));
+    library.write("other/Cafe\u{301}/SKILL.md", "Theirs.");
+    library.refused("skill_create", skill("café"), "already exists").await;
 }
