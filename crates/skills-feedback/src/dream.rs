@@ -10,6 +10,7 @@ mod lessons;
 mod outcome;
 mod plan;
 mod proof;
+mod prune;
 mod question;
 mod queue;
 mod run;

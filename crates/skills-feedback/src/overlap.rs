@@ -1,17 +1,20 @@
 //! Finds skills that say the same, without a model and without comparing all pairs.
 //!
-//! Each skill is two tf-idf vectors: its heading (name and description) and its body. Only skills
-//! that stand near each other in the ranking of a term that marks them both are compared, so the
-//! cost grows with the size of the library and not with its square.
+//! Each skill is tf-idf vectors: of its heading (name and description), of its description alone,
+//! and of its body. Only skills that stand near each other in the ranking of a term that marks
+//! them both are compared, so the cost grows with the size of the library and not with its square.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use serde::Serialize;
-use skills_core::{Catalog, Entry, SkillName};
+use skills_core::{Catalog, Entry, SkillName, template};
 
 use crate::terms::{term, words};
 
 /// The likeness from which two skills overlap.
 pub(crate) const OVERLAP: f32 = 0.55;
+/// Descriptions this alike, in at least this many terms, are of one job whatever the bodies say.
+const SAME_JOB: f32 = 0.65;
+const SAME_JOB_TERMS: usize = 4;
 /// The weightiest terms of a body that stand for it.
 const BODY_TERMS: usize = 64;
 /// The weightiest terms of each vector that lead to candidates.
@@ -48,24 +51,52 @@ type Vector = Vec<(u32, f32)>;
 /// Skills as vectors, in the order that they were given.
 pub(crate) struct Space {
     headings: Vec<Vector>,
+    descriptions: Vec<Vector>,
     bodies: Vec<Vector>,
+    /// The terms of each name.
+    names: Vec<Vector>,
 }
 
 impl Space {
     pub(crate) fn new(entries: &[&Entry]) -> Self {
         let mut lexicon = Lexicon::default();
-        let heading =
-            |e: &&Entry| lexicon.count(&format!("{0} {0} {1}", e.name(), e.description()));
-        let headings = weighed(entries.iter().map(heading).collect(), usize::MAX);
-        let body = |entry: &&Entry| lexicon.count(&entry.exact_body().unwrap_or_default());
-        Self { headings, bodies: weighed(entries.iter().map(body).collect(), BODY_TERMS) }
+        let mut count = |text_of: &dyn Fn(&Entry) -> String| -> Vec<Vector> {
+            entries.iter().map(|entry| lexicon.count(&text_of(entry))).collect()
+        };
+        let headings = count(&|entry| format!("{0} {0} {1}", entry.name(), own_description(entry)));
+        let bodies = count(&own_body);
+        Self {
+            headings: weighed(headings, usize::MAX),
+            descriptions: weighed(count(&|entry| own_description(entry).to_owned()), usize::MAX),
+            bodies: weighed(bodies, BODY_TERMS),
+            names: count(&|entry| entry.name().to_string()),
+        }
     }
 
     pub(crate) fn likeness(&self, a: usize, b: usize) -> f32 {
         let heading = cosine(&self.headings[a], &self.headings[b]);
         let body = cosine(&self.bodies[a], &self.bodies[b]);
         // A copy under another name is as alike as its body, whatever the heading says.
-        ((heading + body) / 2.).max(body.powi(4)).min(1.)
+        ((heading + body) / 2.).max(body.powi(4)).max(self.same_job(a, b)).min(1.)
+    }
+
+    /// The likeness of two descriptions, if it is enough to go by alone.
+    fn same_job(&self, a: usize, b: usize) -> f32 {
+        let (ours, theirs) = (&self.descriptions[a], &self.descriptions[b]);
+        let likeness = cosine(ours, theirs);
+        let shared = ours.iter().filter(|(term, _)| has(theirs, *term)).count();
+        let is_same = likeness >= SAME_JOB
+            && shared >= SAME_JOB_TERMS
+            && !self.names_difference(a, b)
+            && !self.names_difference(b, a);
+        if is_same { likeness } else { 0. }
+    }
+
+    /// Whether a skill is named for a word that sets its description apart from the other's, as
+    /// `sdk-java` is beside `sdk-python`.
+    fn names_difference(&self, skill: usize, other: usize) -> bool {
+        let mut named = self.names[skill].iter().map(|(term, _)| *term);
+        named.any(|term| has(&self.descriptions[skill], term) && !has(&self.headings[other], term))
     }
 
     /// The pairs that are at least this alike, most alike first.
@@ -81,6 +112,22 @@ impl Space {
         pairs.sort_by(|a, b| b.2.total_cmp(&a.2));
         pairs
     }
+}
+
+/// The description, unless it is still that of the template.
+fn own_description(entry: &Entry) -> &str {
+    if entry.description() == template::DESCRIPTION { "" } else { entry.description() }
+}
+
+/// The body without the lines that every new skill starts with.
+fn own_body(entry: &Entry) -> String {
+    let body = entry.exact_body().unwrap_or_default();
+    let given: HashSet<_> = template::BODY.lines().collect();
+    body.lines().filter(|line| !given.contains(line)).collect::<Vec<_>>().join("\n")
+}
+
+fn has(vector: &[(u32, f32)], term: u32) -> bool {
+    vector.binary_search_by_key(&term, |(term, _)| *term).is_ok()
 }
 
 /// Numbers the terms, and stems each distinct word once.

@@ -157,7 +157,6 @@ fn what_was_rejected_is_not_proposed_again() {
 #[test]
 fn one_undo_after_a_dream_restores_the_folder_byte_for_byte() {
     let sandbox = twins(true);
-    sandbox.write("project/.agents/skills/office/fax/assets/cover.bin", [0, 159, 13, 10]);
     create(
         &sandbox,
         WINTER,
@@ -187,6 +186,19 @@ fn one_undo_after_a_dream_restores_the_folder_byte_for_byte() {
     assert_eq!(tree(&sandbox), before);
     sandbox.json(&["dream", "--now", WINTER]);
     assert_eq!(tree(&sandbox), before, "what was undone is not done again");
+}
+
+#[test]
+fn a_skill_that_a_person_put_a_file_in_is_only_reported() {
+    let sandbox = twins(true);
+    let cover = "project/.agents/skills/office/fax/assets/cover.bin";
+    sandbox.write(cover, [0, 159, 13, 10]).configure("consent.dream = 'auto'");
+
+    let report = sandbox.json(&["dream", "--now", WINTER]);
+
+    let first = &report["actions"][0];
+    assert!(first["kind"] == "prune" && first["status"] == "reported", "{report}");
+    assert!(sandbox.path(cover).exists());
 }
 
 #[test]

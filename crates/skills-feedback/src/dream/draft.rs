@@ -8,7 +8,12 @@ use skills_core::{
     text,
 };
 
-use super::{Pass, lessons, plan::Candidate, proof, question::Reply};
+use super::{
+    Pass, lessons,
+    plan::{Candidate, root},
+    proof,
+    question::Reply,
+};
 use crate::Feedback;
 
 const MAX_DESCRIPTION_CHARS: usize = 1024;
@@ -135,10 +140,11 @@ fn merge(
     revision.see_also = Some(distinct(links, &[&stays, &goes]));
     let mut edits = vec![update(kept, &revision)?, delete(gone, Some(kept.name().clone()))];
 
-    // A read-only skill's link still works, through the alias.
+    // One change writes one folder. A link from elsewhere still works, through the alias.
     for other in catalog.entries().iter().filter(|other| {
         other.meta().see_also.contains(&goes)
             && other.notes.authorship != Authorship::ReadOnly
+            && (other.path().is_none() || root(other) == root(kept))
             && ![kept.name(), gone.name()].contains(&other.name())
     }) {
         let links = other.meta().see_also.iter().map(|to| if *to == goes { &stays } else { to });

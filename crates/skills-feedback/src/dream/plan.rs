@@ -3,12 +3,13 @@
 use std::{
     cmp::Reverse,
     collections::{BTreeSet, HashMap, HashSet},
+    path::Path,
 };
 
 use jiff::{SignedDuration, Timestamp};
-use skills_core::{Authorship, Catalog, Digest, Entry, Layer, SkillKey, text::counted};
+use skills_core::{Authorship, Catalog, Digest, Entry, Layer, SkillKey, layout, text::counted};
 
-use super::{Pass, families, lessons};
+use super::{Pass, families, lessons, prune};
 use crate::{
     Feedback, Kind,
     overlap::{OVERLAP, Space},
@@ -101,7 +102,7 @@ impl Survey<'_> {
         let writable: Vec<_> = self.catalog.entries().iter().filter(is_upkept).collect();
         let space = Space::new(&writable);
 
-        let mut all = self.unused(&writable);
+        let mut all = prune::candidates(self.catalog, &writable, self.now, self.prune_after);
         all.extend(lessons::candidates(self.catalog, self.feedback, self.marks));
         all.extend(merges(&writable, &space, &by_skill));
         all.extend(rewrites(&writable, &by_skill));
@@ -110,27 +111,6 @@ impl Survey<'_> {
         all.retain(|candidate| self.marks.get(&candidate.topic()) != Some(&Mark::Settled));
         all.sort_by_key(|candidate| candidate.pass);
         all
-    }
-
-    fn unused(&self, writable: &[&Entry]) -> Vec<Candidate> {
-        let candidate = |entry: &&Entry| {
-            let usage = entry.notes.usage;
-            // A body that recall gives is followed without a load, so it may be in use all the same.
-            let last_seen = usage.last_used.max(entry.notes.pushes.last).max(usage.first_seen);
-            let idle = self.now.duration_since(last_seen?);
-            if idle < self.prune_after || entry.notes.pinned || entry.meta().always {
-                return None;
-            }
-            let days = counted((idle.as_hours() / 24) as usize, "day");
-            let mut found = Candidate::new(Pass::Prune, &[entry], format!("unused for {days}"));
-            if entry.notes.authorship != Authorship::Agent {
-                found.obstacle = Some("a person wrote it, and some hosts do not tell of use");
-            }
-            Some(found)
-        };
-        let mut unused: Vec<_> = writable.iter().filter_map(candidate).collect();
-        unused.sort_by_cached_key(|found| (found.obstacle, length(&found.skills[0])));
-        unused
     }
 
     fn unsummarized(&self) -> Vec<Candidate> {
@@ -146,7 +126,15 @@ impl Survey<'_> {
     }
 }
 
-fn length(entry: &Entry) -> usize {
+/// The folder of skills that holds a skill, unless it has no file.
+pub(super) fn root(entry: &Entry) -> Option<&Path> {
+    let file = entry.path()?;
+    let has_folder = layout::is_skill_file(file.file_name()?.to_str()?);
+    let categories = entry.category().map_or(0, |category| category.split('/').count());
+    file.ancestors().nth(1 + usize::from(has_folder) + categories)
+}
+
+pub(super) fn length(entry: &Entry) -> usize {
     entry.exact_body().map_or(0, |body| body.chars().count())
 }
 
@@ -203,6 +191,8 @@ fn merge_obstacle(kept: &Entry, gone: &Entry) -> Option<&'static str> {
     let (ours, theirs) = (kept.meta(), gone.meta());
     if gone.notes.pinned {
         Some("a merge would archive a pinned skill")
+    } else if root(kept) != root(gone) {
+        Some("they are in different folders")
     } else if (ours.always, ours.user_only) != (theirs.always, theirs.user_only) {
         Some("they differ in `always` or `disable-model-invocation`")
     } else if ours.requires != theirs.requires && theirs.requires != Default::default() {

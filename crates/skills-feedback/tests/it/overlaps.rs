@@ -1,4 +1,4 @@
-use skills_core::Catalog;
+use skills_core::{Catalog, template};
 use skills_feedback::overlaps;
 
 use crate::world::skill;
@@ -52,4 +52,22 @@ fn copies_are_found_among_many_skills_from_one_template() {
     let many = (0..500).map(|n| skill(&format!("job{n}"), &format!("Handles part{n}"), &body(n)));
     let catalog = many.chain([skill("copy", "Something else", &body(321))]).collect();
     assert_eq!(pairs(&catalog), ["copy job321"]);
+}
+
+#[test]
+fn the_template_of_new_skills_is_no_overlap() {
+    let fresh =
+        |name| skill(name, template::DESCRIPTION, &format!("# {name}\n\n{}", template::BODY));
+    assert_eq!(pairs(&Catalog::from_iter([fresh("taxes"), fresh("sourdough")])), [""; 0]);
+}
+
+#[test]
+fn one_job_overlaps_whatever_the_bodies_unless_the_names_tell_them_apart() {
+    let catalog = Catalog::from_iter([
+        skill("renew", "Use to renew an expired TLS certificate on the gateway", "Run certbot."),
+        skill("certs", "Use to renew a lapsed TLS certificate on the gateway", "Ask the vault."),
+        skill("sdk-java", "Use to send queue messages with the Java client library", "Add a jar."),
+        skill("sdk-ruby", "Use to send queue messages with the Ruby client library", "Get a gem."),
+    ]);
+    assert_eq!(pairs(&catalog), ["certs renew"]);
 }

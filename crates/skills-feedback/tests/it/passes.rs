@@ -166,6 +166,29 @@ async fn only_what_an_agent_wrote_and_nobody_uses_is_pruned_thin_ones_first() {
 }
 
 #[tokio::test]
+async fn what_a_used_skill_leads_to_is_not_pruned() {
+    let idle = |name: &str, head: &str, body: &str| {
+        let mut entry = skill(name, head, body);
+        entry.notes.usage.first_seen = days_ago(400);
+        entry
+    };
+    let body = "Run `lint`, then follow smoke-test. Wait a minute. End with the notify skill.";
+    let world = World::of([
+        skill("deploy", "Aa\nsee-also: rollback", body),
+        idle("rollback", "Bb\nsee-also: restore", "Undo."),
+        idle("restore", "Cc", "Copy."),
+        idle("lint", "Dd", "Tidy."),
+        idle("smoke-test", "Ee", "Probe."),
+        idle("notify", "Ff", "Post."),
+        idle("minute", "Gg\nsee-also: ping", "Write."),
+        idle("ping", "Hh\nsee-also: minute", "Answer."),
+    ]);
+    let report = world.dream(&[]).await;
+    let pruned = report.actions.iter().filter(|action| action.kind == Pass::Prune);
+    assert_eq!(pruned.map(|it| it.skills[0].as_str()).collect::<Vec<_>>(), ["minute", "ping"]);
+}
+
+#[tokio::test]
 async fn related_skills_get_a_parent() {
     let mut world = World::of([
         skill("db-backup", "Use to back up the Postgres database", "Dump the database nightly."),
