@@ -79,6 +79,11 @@ impl Reply {
         Self { delivery: Delivery::Never, ..Self::raw("") }
     }
 
+    /// Sets the status.
+    pub fn status(self, status: u16) -> Self {
+        Self { status, ..self }
+    }
+
     /// Adds a response header.
     pub fn header(mut self, name: &str, value: &str) -> Self {
         self.headers.push((name.to_owned(), value.to_owned()));

@@ -1,5 +1,7 @@
 //! Semantic recall: the first run, and what a snapshot does without waiting for one.
 
+#[cfg(feature = "semantic")]
+mod hugging_face;
 #[cfg_attr(not(feature = "semantic"), path = "semantic/no_model.rs")]
 mod model;
 
@@ -43,7 +45,11 @@ pub(crate) struct Semantic {
     vectors: OnceLock<Vectors>,
     /// Why the last download failed, which says more than that there is no model.
     failure: Mutex<Option<Problem>>,
+    /// Set while the next snapshot is to wait for a first run, and told how that goes.
+    waiting: Mutex<Option<Watcher>>,
 }
+
+type Watcher = Box<dyn FnMut(Progress) + Send>;
 
 impl Semantic {
     pub(crate) fn new(given: Option<Arc<dyn Embedder>>) -> Self {
@@ -74,29 +80,49 @@ impl Skillbook {
         let (book, catalog) = (self.clone(), self.load().await.catalog);
         let future = Arc::new(());
         let awaited = Arc::downgrade(&future);
-        let run = move || {
-            if book.0.semantic.given.is_none() {
-                let fetched = model::download(&book, &mut progress);
-                *book.download_failure() = fetched.clone().err();
-                fetched?;
-            }
-            let mut embedded = 0;
-            let report = |done, total| {
-                embedded = done;
-                progress(Progress::Embedding { done, total });
-                awaited.upgrade().map_or(ControlFlow::Break(()), |_| ControlFlow::Continue(()))
-            };
-            book.vectors()?.fill(&catalog, report).map_err(model_failed)?;
-            Ok(embedded)
+        let is_wanted = move || awaited.upgrade().is_some();
+        Ok(blocking(move || book.first_run(&catalog, &mut progress, &is_wanted)).await??)
+    }
+
+    /// Has the next turn or snapshot do what [`embed`](Self::embed) does, and wait for it.
+    ///
+    /// That suits a process that makes one turn, since the skills are then scanned only once. A
+    /// failure comes back among the turn's problems. With semantic recall off, this does nothing.
+    pub fn embed_when_needed(&self, progress: impl FnMut(Progress) + Send + 'static) {
+        *self.waiting() = Some(Box::new(progress));
+    }
+
+    /// Blocks until all is embedded, or until that is no longer wanted.
+    fn first_run(
+        &self,
+        catalog: &Catalog,
+        progress: &mut dyn FnMut(Progress),
+        is_wanted: &dyn Fn() -> bool,
+    ) -> Result<usize, Problem> {
+        if self.0.semantic.given.is_none() {
+            let fetched = model::download(self, progress);
+            *self.download_failure() = fetched.clone().err();
+            fetched?;
+        }
+        let mut embedded = 0;
+        let report = |done, total| {
+            embedded = done;
+            progress(Progress::Embedding { done, total });
+            if is_wanted() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         };
-        blocking(run).await?
+        self.vectors()?.fill(catalog, report).map_err(model_failed)?;
+        Ok(embedded)
     }
 
     /// The catalog's vectors if semantic recall is on, or why it cannot be used yet. This blocks,
-    /// but neither for a download nor for more than a few skills.
+    /// but unless asked to, neither for a download nor for more than a few skills.
     pub(crate) fn meanings(&self, catalog: &Catalog) -> Result<Option<Meanings>, Problem> {
         if !self.is_semantic() {
             return Ok(None);
+        }
+        let waiting = self.waiting().take();
+        if let Some(mut progress) = waiting {
+            self.first_run(catalog, &mut progress, &|| true)?;
         }
         let vectors = self.vectors()?;
         let one_step = |done, total| match (done, total) {
@@ -121,6 +147,10 @@ impl Skillbook {
         };
         let folder = self.cache_dir().map(|cache| cache.join("vectors"));
         Ok(semantic.vectors.get_or_init(|| Vectors::open(embedder, folder.as_deref())))
+    }
+
+    fn waiting(&self) -> MutexGuard<'_, Option<Watcher>> {
+        self.0.semantic.waiting.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn download_failure(&self) -> MutexGuard<'_, Option<Problem>> {

@@ -1,26 +1,30 @@
 //! Sentence embeddings, computed on the CPU.
 
-mod bert;
 mod error;
 mod folder;
 mod hub;
-mod weights;
+mod prepared;
+mod tokenizer;
+mod vocabulary;
 
-use std::{fmt, path::Path};
+use std::{
+    fmt,
+    path::{Path, PathBuf},
+};
 
-use ndarray::{ArrayView2, Axis, s};
 use rayon::prelude::*;
+use skills_bert::{Bert, Pooling};
 use skills_core::{BoxError, Digest, Embedder};
-use tokenizers::Tokenizer;
 
-use bert::Bert;
 pub use error::EmbeddingError;
-use folder::{Folder, Pooling};
+use folder::Folder;
 pub use hub::Hub;
-use weights::Weights;
+use prepared::{Prepared, Slot};
+use tokenizer::Tokenizer;
 
-/// Texts that share their matrix products. More would no longer fit the CPU's cache.
-const BATCH: usize = 4;
+/// Tokens that share their matrix products. With fewer, more time goes into fetching the weights;
+/// with more, the states no longer fit the CPU's cache.
+const BATCH_TOKENS: usize = 320;
 
 /// Text past this many bytes for each token that the model takes is not even tokenized.
 const BYTES_PER_TOKEN: usize = 32;
@@ -41,6 +45,7 @@ pub struct SentenceModel {
     tokenizer: Tokenizer,
     max_tokens: usize,
     bert: Bert,
+    weights: PathBuf,
     pooling: Pooling,
 }
 
@@ -48,40 +53,65 @@ impl SentenceModel {
     /// The name on Hugging Face of a small model for English, of 91 MB.
     pub const DEFAULT: &str = "sentence-transformers/all-MiniLM-L6-v2";
 
+    /// The name on Hugging Face of a model for about fifty languages, of 480 MB.
+    pub const MULTILINGUAL: &str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2";
+
     /// Loads the model in a folder that holds `config.json`, `tokenizer.json` and
     /// `model.safetensors`, and any of sentence-transformers' own settings.
+    ///
+    /// The weights are mapped into memory. While the model is open their file may be replaced or
+    /// deleted, but must not be written to.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self, EmbeddingError> {
         let folder = Folder::read(folder.as_ref())?;
-        let (max_tokens, pooling) = (folder.max_tokens(), folder.pooling);
-        let (tokenizer, weights) = rayon::join(
-            || folder.tokenizer(),
-            || Bert::load(&folder.config, Weights::open(&folder.weights())?),
-        );
-        let ((tokenizer, vocabulary), bert) = (tokenizer?, weights?);
-        let parts = format!("{} {vocabulary} {max_tokens} {pooling:?}", bert.digest());
-        Ok(Self { id: format!("bert-{}", Digest::of(parts)), tokenizer, max_tokens, bert, pooling })
+        let bert = folder.encoder()?;
+        let (tokenizer, id) = read_whole(&folder, &bert)?;
+        Ok(Self::assemble(&folder, bert, tokenizer, id))
     }
 
-    fn embed_batch(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, BoxError> {
-        let mut tokens = Vec::new();
-        for text in texts {
-            let start = &text[..text.floor_char_boundary(self.max_tokens * BYTES_PER_TOKEN)];
-            tokens.push(self.tokenizer.encode_fast(start, true)?.get_ids().to_vec());
+    /// The same model as [`open`](Self::open) gives, for a process that is short-lived.
+    ///
+    /// The first call keeps an index of the vocabulary in the folder `cache`, and later ones take
+    /// a few milliseconds. An index that is stale, damaged or cannot be written costs only time.
+    pub fn open_with_cache(
+        folder: impl AsRef<Path>,
+        cache: impl AsRef<Path>,
+    ) -> Result<Self, EmbeddingError> {
+        let folder = Folder::read(folder.as_ref())?;
+        let slot = Slot::of(&folder, cache.as_ref())?;
+        let bert = folder.encoder()?;
+        if let Some(Prepared { id, tokenizer }) = slot.read()
+            && let Ok(tokenizer) = Tokenizer::from_index(tokenizer, folder.max_tokens())
+        {
+            return Ok(Self::assemble(&folder, bert, tokenizer, id));
         }
-        let (states, spans) = self.bert.encode(&tokens)?;
-        spans.into_iter().map(|span| self.pool(states.slice(s![span, ..]))).collect()
+
+        let (tokenizer, id) = read_whole(&folder, &bert)?;
+        if let Some(index) = tokenizer.index() {
+            slot.write(&Prepared { id: id.clone(), tokenizer: index });
+        }
+        Ok(Self::assemble(&folder, bert, tokenizer, id))
     }
 
-    fn pool(&self, states: ArrayView2<f32>) -> Result<Vec<f32>, BoxError> {
-        let vector = match self.pooling {
-            Pooling::First => states.row(0).to_owned(),
-            Pooling::Mean => states.sum_axis(Axis(0)),
-        };
-        let length = vector.dot(&vector).sqrt();
-        if !length.is_normal() {
-            return Err("the embedding model's weights are damaged; get the model again".into());
+    fn assemble(folder: &Folder, bert: Bert, tokenizer: Tokenizer, id: String) -> Self {
+        Self {
+            id,
+            tokenizer,
+            max_tokens: folder.max_tokens(),
+            bert,
+            weights: folder.weights(),
+            pooling: folder.pooling,
         }
-        Ok((vector / length).to_vec())
+    }
+
+    fn tokenize(&self, text: &str) -> Result<Vec<u32>, BoxError> {
+        let end = text.floor_char_boundary(self.max_tokens * BYTES_PER_TOKEN);
+        self.tokenizer.encode(&text[..end])
+    }
+
+    fn embed_batch(&self, texts: &[Vec<u32>]) -> Result<Vec<Vec<f32>>, BoxError> {
+        let vectors = self.bert.encode(texts, self.pooling);
+        let vectors = vectors.map_err(|error| EmbeddingError::of_weights(&self.weights, error))?;
+        vectors.into_iter().map(unit).collect()
     }
 }
 
@@ -92,8 +122,17 @@ impl Embedder for SentenceModel {
 
     /// Reads as much of each text as the model takes: 256 tokens for the default one.
     fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, BoxError> {
-        let batches = texts.par_chunks(BATCH).map(|batch| self.embed_batch(batch));
-        Ok(batches.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
+        let mut tokens = Vec::new();
+        for text in texts {
+            tokens.push(self.tokenize(text)?);
+        }
+        let batches = batches(&tokens);
+        // A message needs no pool of threads to be started.
+        if let [batch] = batches[..] {
+            return self.embed_batch(batch);
+        }
+        let batches = batches.into_par_iter().map(|batch| self.embed_batch(batch));
+        Ok(batches.collect::<Result<Vec<_>, _>>()?.concat())
     }
 }
 
@@ -101,4 +140,42 @@ impl fmt::Debug for SentenceModel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("SentenceModel").field("id", &self.id).finish_non_exhaustive()
     }
+}
+
+/// The tokenizer and the model's id, which take reading all of the vocabulary and the layers.
+fn read_whole(folder: &Folder, bert: &Bert) -> Result<(Tokenizer, String), EmbeddingError> {
+    let max_tokens = folder.max_tokens();
+    let (tokenizer, vocabulary) = Tokenizer::read(&folder.tokenizer(), max_tokens)?;
+    let mut weights = Digest::of([]);
+    for tensor in bert.tensors() {
+        weights = Digest::of([weights.to_bytes(), Digest::of(tensor).to_bytes()].as_flattened());
+    }
+    let encoder = Digest::of(format!("{:?} {weights}", folder.config));
+    let parts = format!("{encoder} {vocabulary} {max_tokens} {:?}", folder.pooling);
+    Ok((tokenizer, format!("bert-{}", Digest::of(parts))))
+}
+
+/// Runs of texts that have at most [`BATCH_TOKENS`] together, or are a single text.
+fn batches(texts: &[Vec<u32>]) -> Vec<&[Vec<u32>]> {
+    let mut batches = Vec::new();
+    let mut start = 0;
+    let mut tokens = 0;
+    for (index, text) in texts.iter().enumerate() {
+        if index > start && tokens + text.len() > BATCH_TOKENS {
+            batches.push(&texts[start..index]);
+            start = index;
+            tokens = 0;
+        }
+        tokens += text.len();
+    }
+    batches.push(&texts[start..]);
+    batches
+}
+
+fn unit(vector: Vec<f32>) -> Result<Vec<f32>, BoxError> {
+    let length = vector.iter().map(|x| x * x).sum::<f32>().sqrt();
+    if !length.is_normal() {
+        return Err("the embedding model's weights are damaged; get the model again".into());
+    }
+    Ok(vector.into_iter().map(|x| x / length).collect())
 }

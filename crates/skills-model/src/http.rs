@@ -1,6 +1,9 @@
 //! What the two HTTP clients share.
 
-use std::error::Error;
+use std::{error::Error, time::Duration};
+
+use jiff::fmt::rfc2822::DateTimeParser;
+use reqwest::header::{DATE, HeaderMap, RETRY_AFTER};
 
 /// Installs `ring` as the process's `rustls` provider, unless there is one already.
 #[allow(deprecated, reason = "`aws-lc` adds post-quantum key exchange, and a long C build")]
@@ -14,4 +17,16 @@ pub(crate) fn root_cause(mut error: &dyn Error) -> String {
         error = source;
     }
     error.to_string()
+}
+
+/// Reads `Retry-After`. A date counts from the server's own `Date`, so our clock plays no part.
+pub(crate) fn asked_wait(headers: &HeaderMap) -> Option<Duration> {
+    let asked = headers.get(RETRY_AFTER)?.to_str().ok()?;
+    if let Ok(seconds) = asked.parse() {
+        return Duration::try_from_secs_f64(seconds).ok();
+    }
+    let parser = DateTimeParser::new();
+    let now = parser.parse_timestamp(headers.get(DATE)?).ok()?;
+    let wait = parser.parse_timestamp(asked).ok()?.duration_since(now);
+    Some(wait.try_into().unwrap_or_default())
 }

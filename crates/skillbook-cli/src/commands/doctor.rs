@@ -28,6 +28,8 @@ struct Findings {
     state: Option<String>,
     cache: Option<String>,
     model: Option<String>,
+    /// Semantic recall is switched on.
+    semantic: bool,
     write_folder: Option<String>,
     skills: usize,
     proposals: usize,
@@ -99,6 +101,8 @@ impl Findings {
                 skills,
             });
         }
+        self.semantic = book.is_semantic();
+        self.problems.extend(super::embed::obstacle(book).await);
         for problem in catalog.problems() {
             let mut problem = problem.clone();
             if problem.code == "state-unavailable" {
@@ -183,6 +187,7 @@ impl Findings {
             row("state", state.clone());
             row("cache", self.cache.clone().unwrap_or("none".into()));
             row("model", self.model.clone().unwrap_or("none".into()));
+            row("embeddings", if self.semantic { "on" } else { "off" }.to_owned());
             row(
                 "skills",
                 format!("{}, and {} to review", self.skills, counted(self.proposals, "proposal")),
@@ -205,8 +210,10 @@ impl Findings {
         }
         output::text(&rows.join("\n"))?;
         // A library's many warnings must not crowd out those that no other command shows.
-        let (own, of_skills): (Vec<_>, Vec<_>) =
-            self.problems.iter().partition(|p| p.code.starts_with("hook"));
+        let (own, of_skills): (Vec<_>, Vec<_>) = self
+            .problems
+            .iter()
+            .partition(|p| p.code.starts_with("hook") || p.code.starts_with("semantic"));
         output::asides(of_skills);
         own.into_iter().for_each(output::problem);
         if self.problems.is_empty() { output::text("\nNothing is wrong.") } else { Ok(()) }

@@ -1,15 +1,18 @@
 //! `skillbook embed`, and the same first run for the commands that rank.
 
+mod offer;
+
 use indicatif::ProgressBar;
 use serde_json::json;
 use skillbook::{Progress, Skillbook, Snapshot};
-use skills_core::text::counted;
+use skills_core::{Problem, text::counted};
 
 use crate::{
     app::App,
     exit::{Answer, Outcome},
     output, progress,
 };
+pub(crate) use offer::Offer;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Embed {}
@@ -33,6 +36,22 @@ pub(crate) async fn first_run(book: &Skillbook) {
         // A failure comes back among the problems of whatever ranks next.
         let _ = book.embed(bars()).await;
     }
+}
+
+/// Has the next turn wait likewise. A hook must not call this either.
+pub(crate) fn first_run_in_turn(book: &Skillbook) {
+    if book.config().addons.skills {
+        book.embed_when_needed(bars());
+    }
+}
+
+/// What keeps semantic recall from working, if it is on. This downloads nothing.
+pub(crate) async fn obstacle(book: &Skillbook) -> Option<Problem> {
+    if !book.is_semantic() || !book.config().addons.skills {
+        return None;
+    }
+    let problems = book.snapshot().await.ok()?.problems();
+    problems.into_iter().find(|problem| problem.code == "semantic-unavailable")
 }
 
 /// The skills, ready to be ranked. The first time, that can take a while.

@@ -30,6 +30,8 @@ pub(crate) struct Setup {
     /// Give the agent Skillbook's memory too, beside its own
     #[arg(long, conflicts_with = "remove")]
     memory: bool,
+    #[command(flatten)]
+    offer: super::embed::Offer,
 }
 
 impl Setup {
@@ -101,6 +103,9 @@ impl Setup {
                 Host::Claude => "Restart Claude Code to use them.",
                 Host::Codex => "Restart Codex, and trust the two hooks under /hooks.",
             });
+        }
+        if adds {
+            return self.offer.make(app, self.dry_run).await;
         }
         Ok(Answer::Yes)
     }

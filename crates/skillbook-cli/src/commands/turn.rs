@@ -27,7 +27,7 @@ impl Turn {
     pub(crate) async fn run(self, app: &App) -> Outcome {
         let message = input::text(&self.text)?;
         let book = app.open().await?;
-        super::embed::first_run(&book).await;
+        super::embed::first_run_in_turn(&book);
         let session = book.session(self.session).await?;
         if self.compacted {
             session.compacted().await?;

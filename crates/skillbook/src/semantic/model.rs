@@ -8,7 +8,7 @@ use std::{
 use skills_core::{Embedder, Problem};
 use skills_model::{Hub, SentenceModel};
 
-use super::{FIRST_RUN, Progress, model_failed, unavailable};
+use super::{FIRST_RUN, Progress, hugging_face, model_failed, unavailable};
 use crate::Skillbook;
 
 /// Loads the model, if it is on this machine.
@@ -19,7 +19,11 @@ pub(super) fn open(book: &Skillbook) -> Result<Arc<dyn Embedder>, Problem> {
             unavailable(format!("the model {name} is not downloaded yet"), FIRST_RUN)
         })?,
     };
-    Ok(Arc::new(SentenceModel::open(folder).map_err(model_failed)?))
+    let model = match book.cache_dir() {
+        Some(cache) => SentenceModel::open_with_cache(folder, cache.join("vocabularies")),
+        None => SentenceModel::open(folder),
+    };
+    Ok(Arc::new(model.map_err(model_failed)?))
 }
 
 /// Brings the model to this machine, unless it is here.
@@ -45,12 +49,14 @@ fn place(book: &Skillbook) -> Result<Place<'_>, Problem> {
     if name.starts_with('.') || Path::new(name).has_root() {
         return Ok(Place::Folder(environment.resolve(name)));
     }
-    let of_user = || Some(environment.cache_dir()?.join("skillbook"));
-    let cache = book.cache_dir().map(Path::to_owned).or_else(of_user);
-    let cache = cache.ok_or_else(|| model_failed("there is no cache folder to keep a model in"))?;
 
-    let variable = |name| environment.variable(name).and_then(|value| value.to_str());
-    let hub = Hub::new(cache.join("models"));
-    let hub = variable("HF_ENDPOINT").into_iter().fold(hub, Hub::endpoint);
-    Ok(Place::Hub(variable("HF_TOKEN").into_iter().fold(hub, Hub::token), name))
+    // Release 0.1.0 downloaded into Skillbook's own cache, and what it left there still serves.
+    let of_user = || Some(environment.cache_dir()?.join("skillbook"));
+    let own = book.cache_dir().map(Path::to_owned).or_else(of_user).map(|c| c.join("models"));
+    if let Some(folder) = own.as_ref().and_then(|own| Hub::new(own).cached(name)) {
+        return Ok(Place::Folder(folder));
+    }
+    let cache = hugging_face::cache(environment).or(own);
+    let cache = cache.ok_or_else(|| model_failed("there is no folder for a model; set HF_HOME"))?;
+    Ok(Place::Hub(hugging_face::hub(cache, environment), name))
 }

@@ -5,8 +5,8 @@ use std::time::Duration;
 use genai::{chat::StopReason, webc};
 use serde_json::Value;
 
-use super::{ChatSettings, retry};
-use crate::http::root_cause;
+use super::ChatSettings;
+use crate::http::{asked_wait, root_cause};
 
 /// A model could not be set up or gave no usable answer.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -85,7 +85,7 @@ pub(super) fn classify(error: genai::Error, settings: &ChatSettings) -> ChatFail
                 ChatFailure::Status {
                     status: status.as_u16(),
                     message: settings.quote(complaint(&document).unwrap_or(&body)),
-                    retry_after: retry::asked_wait(&headers),
+                    retry_after: asked_wait(&headers),
                 }
             }
             webc::Error::Reqwest(error) => {

@@ -2,9 +2,6 @@
 
 use std::time::Duration;
 
-use jiff::fmt::rfc2822::DateTimeParser;
-use reqwest::header::{DATE, HeaderMap, RETRY_AFTER};
-
 use super::ChatFailure;
 
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
@@ -42,18 +39,6 @@ impl Retries {
         }
         attempt().await
     }
-}
-
-/// Reads `Retry-After`. A date counts from the server's own `Date`, so our clock plays no part.
-pub(super) fn asked_wait(headers: &HeaderMap) -> Option<Duration> {
-    let asked = headers.get(RETRY_AFTER)?.to_str().ok()?;
-    if let Ok(seconds) = asked.parse() {
-        return Duration::try_from_secs_f64(seconds).ok();
-    }
-    let parser = DateTimeParser::new();
-    let now = parser.parse_timestamp(headers.get(DATE)?).ok()?;
-    let wait = parser.parse_timestamp(asked).ok()?.duration_since(now);
-    Some(wait.try_into().unwrap_or_default())
 }
 
 #[cfg(test)]

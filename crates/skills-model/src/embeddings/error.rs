@@ -53,9 +53,22 @@ pub enum EmbeddingError {
         /// What it asks for.
         what: String,
     },
+    /// The model is not on this machine, and the hub must not be asked.
+    #[error(
+        "{0} is not downloaded yet, and HF_HUB_OFFLINE forbids that; unset it, or give a folder \
+         that holds the model"
+    )]
+    Offline(String),
 }
 
 impl EmbeddingError {
+    pub(super) fn of_weights(path: &Path, error: skills_bert::Error) -> Self {
+        match error {
+            skills_bert::Error::Unsupported(what) => Self::Unsupported { path: path.into(), what },
+            other => Self::file(path, other),
+        }
+    }
+
     pub(super) fn file(path: &Path, cause: impl Display) -> Self {
         let cause = shorten(&one_line(&cause.to_string()), 200).into_owned();
         Self::File { path: path.to_owned(), cause }

@@ -7,31 +7,23 @@ use std::{
 
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
-use skills_core::Digest;
-use tokenizers::{Tokenizer, TruncationParams};
+use skills_bert::{Bert, Config, Pooling};
 
-use super::{EmbeddingError, bert::Config};
+use super::EmbeddingError;
 
 pub(super) const CONFIG: &str = "config.json";
 pub(super) const TOKENIZER: &str = "tokenizer.json";
 pub(super) const WEIGHTS: &str = "model.safetensors";
-const MODULES: &str = "modules.json";
-const POOLING: &str = "1_Pooling/config.json";
-const SENTENCE: &str = "sentence_bert_config.json";
+pub(super) const MODULES: &str = "modules.json";
+pub(super) const POOLING: &str = "1_Pooling/config.json";
+pub(super) const SENTENCE: &str = "sentence_bert_config.json";
 
 /// The files that a plain BERT folder lacks.
 pub(super) const OPTIONAL: [&str; 3] = [MODULES, POOLING, SENTENCE];
 
-/// How the states of a text's tokens become one vector.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Pooling {
-    First,
-    Mean,
-}
-
 /// The settings of a model that can be run here.
 pub(super) struct Folder {
-    path: PathBuf,
+    pub(super) path: PathBuf,
     pub(super) config: Config,
     pub(super) pooling: Pooling,
     sentence: Sentence,
@@ -63,9 +55,9 @@ impl Folder {
                 return Err(unsupported(CONFIG, format!("{key} {value}")));
             }
         }
-        let config = Config::deserialize(config).map_err(|error| error.to_string());
-        let config = config.and_then(Config::checked);
-        let config = config.map_err(|cause| EmbeddingError::file(&path.join(CONFIG), cause))?;
+        let config = Config::deserialize(config);
+        let config = config.map_err(|error| EmbeddingError::file(&path.join(CONFIG), error))?;
+        config.check().map_err(|error| EmbeddingError::file(&path.join(CONFIG), error))?;
 
         for Module { r#type } in optional::<Vec<_>>(&path.join(MODULES))? {
             if ![".Transformer", ".Pooling", ".Normalize"].iter().any(|end| r#type.ends_with(end)) {
@@ -90,24 +82,20 @@ impl Folder {
 
     pub(super) fn max_tokens(&self) -> usize {
         let asked = self.sentence.max_seq_length.unwrap_or(usize::MAX);
-        asked.clamp(Config::FEWEST_POSITIONS, self.config.max_position_embeddings)
+        asked.clamp(Config::FEWEST_POSITIONS, self.config.positions())
+    }
+
+    pub(super) fn encoder(&self) -> Result<Bert, EmbeddingError> {
+        let path = self.weights();
+        Bert::load(&self.config, &path).map_err(|error| EmbeddingError::of_weights(&path, error))
     }
 
     pub(super) fn weights(&self) -> PathBuf {
         self.path.join(WEIGHTS)
     }
 
-    /// The tokenizer, set to cut and not to pad, and the fingerprint of its file.
-    pub(super) fn tokenizer(&self) -> Result<(Tokenizer, Digest), EmbeddingError> {
-        let path = self.path.join(TOKENIZER);
-        let load = || -> tokenizers::Result<_> {
-            let bytes = fs::read(&path)?;
-            let mut tokenizer = Tokenizer::from_bytes(&bytes)?;
-            let cut = TruncationParams { max_length: self.max_tokens(), ..Default::default() };
-            tokenizer.with_padding(None).with_truncation(Some(cut))?;
-            Ok((tokenizer, Digest::of(bytes)))
-        };
-        load().map_err(|error| EmbeddingError::file(&path, error))
+    pub(super) fn tokenizer(&self) -> PathBuf {
+        self.path.join(TOKENIZER)
     }
 }
 

@@ -1,24 +1,19 @@
-//! Downloads from Hugging Face.
+//! Downloads from Hugging Face, into a cache that its own clients can share.
 //!
-//! `hf-hub` is not used: it has no time-out, and trusts only its own list of certificates, which
-//! fails behind a company's proxy.
+//! `hf-hub` is not used: it brings the Xet storage client, which takes minutes to compile.
 
-use std::{
-    fmt,
-    fs::{self, File},
-    io::{Read, Write},
-    path::{Path, PathBuf},
-    time::Duration,
-};
+mod download;
+mod pinned;
+mod remote;
+mod repository;
 
-use reqwest::blocking::Client;
+use std::{fmt, path::PathBuf, time::Duration};
+
 use skills_core::BoxError;
 
-use super::{
-    EmbeddingError, SentenceModel,
-    folder::{CONFIG, Folder, OPTIONAL, TOKENIZER, WEIGHTS},
-};
+use super::EmbeddingError;
 use crate::http;
+use repository::Repository;
 
 /// A model hub, and the folder that keeps what came from it.
 #[derive(Clone)]
@@ -27,13 +22,21 @@ pub struct Hub {
     endpoint: String,
     token: Option<String>,
     timeout: Duration,
+    is_offline: bool,
 }
 
 impl Hub {
     /// Hugging Face, with downloads kept under `cache`.
+    ///
+    /// The folder is laid out as `HF_HUB_CACHE` is, and may be that one.
     pub fn new(cache: impl Into<PathBuf>) -> Self {
-        let endpoint = "https://huggingface.co".to_owned();
-        Self { cache: cache.into(), endpoint, token: None, timeout: Duration::from_secs(30) }
+        Self {
+            cache: cache.into(),
+            endpoint: "https://huggingface.co".to_owned(),
+            token: None,
+            timeout: Duration::from_secs(30),
+            is_offline: false,
+        }
     }
 
     /// A mirror's address, which people set as `HF_ENDPOINT`.
@@ -51,94 +54,48 @@ impl Hub {
         Self { timeout, ..self }
     }
 
-    /// The folder of a model that was fetched before. This uses no network.
-    pub fn cached(&self, name: &str) -> Option<PathBuf> {
-        self.folder(name).ok().filter(|folder| folder.is_dir())
+    /// Whether the network is forbidden, which people set as `HF_HUB_OFFLINE`.
+    pub fn offline(self, is_offline: bool) -> Self {
+        Self { is_offline, ..self }
     }
 
-    /// The folder of the model `OWNER/MODEL`, which is downloaded unless it is cached. This blocks.
+    /// The folder of a model that was fetched before. This uses no network.
+    pub fn cached(&self, name: &str) -> Option<PathBuf> {
+        Repository::new(&self.cache, name).ok()?.complete()
+    }
+
+    /// The folder of the model `OWNER/MODEL` or `OWNER/MODEL@COMMIT`, which is downloaded unless it
+    /// is cached. This blocks.
     ///
-    /// `progress` is told the bytes of the weights so far, and in all if the hub says. The folder
-    /// appears only when it holds a model that loads, and is never updated.
+    /// The two models that [`SentenceModel`](crate::SentenceModel) names are pinned to a commit and
+    /// to checksums. Any other is taken as it is when first fetched, and is never updated.
+    ///
+    /// `progress` is told the bytes of the weights so far, and in all if the hub says. A model is
+    /// cached only once it loads. A download that broke off goes on where it stopped.
     pub fn fetch(
         &self,
         name: &str,
         mut progress: impl FnMut(u64, Option<u64>),
     ) -> Result<PathBuf, EmbeddingError> {
-        let folder = self.folder(name)?;
-        if !folder.is_dir() {
-            self.download(name, &folder, &mut progress).map_err(|error| explain(name, error))?;
+        let repository = Repository::new(&self.cache, name)?;
+        if let Some(folder) = repository.complete() {
+            return Ok(folder);
         }
-        Ok(folder)
+        if self.is_offline {
+            return Err(EmbeddingError::Offline(name.to_owned()));
+        }
+        self.download(&repository, &mut progress).map_err(|error| explain(name, error))
     }
 
-    fn folder(&self, name: &str) -> Result<PathBuf, EmbeddingError> {
-        let is_plain = |part: &str| {
-            part.starts_with(|c: char| c.is_ascii_alphanumeric())
-                && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
-        };
-        let parts = name.split_once('/').filter(|(a, b)| is_plain(a) && is_plain(b));
-        let (owner, model) = parts.ok_or_else(|| EmbeddingError::Name(name.to_owned()))?;
-        Ok(self.cache.join(format!("{owner}--{model}")))
-    }
-
-    fn download(&self, name: &str, folder: &Path, progress: Progress) -> Result<(), BoxError> {
-        http::prepare_tls();
-        let client = Client::builder().timeout(self.timeout).build()?;
-        let staging = fs::create_dir_all(&self.cache)
-            .and_then(|()| tempfile::tempdir_in(&self.cache))
+    fn download(&self, repository: &Repository, progress: Progress) -> Result<PathBuf, BoxError> {
+        let _lock = repository
+            .lock()
             .map_err(|error| format!("cannot write to {}: {error}", self.cache.display()))?;
-        let get =
-            |file, progress: Progress| self.get(&client, name, file, staging.path(), progress);
-
-        get(CONFIG, &mut |_, _| {})?;
-        for file in OPTIONAL {
-            get(file, &mut |_, _| {})?;
+        match repository.complete() {
+            // Another process has finished it while this one waited.
+            Some(folder) => Ok(folder),
+            None => download::run(self, repository, progress),
         }
-        Folder::read(staging.path())?;
-        get(TOKENIZER, &mut |_, _| {})?;
-        get(WEIGHTS, progress)?;
-        SentenceModel::open(staging.path())?;
-        match fs::rename(staging.path(), folder) {
-            Err(error) if !folder.is_dir() => Err(error.into()),
-            // Another process may have finished first.
-            _ => Ok(()),
-        }
-    }
-
-    fn get(
-        &self,
-        client: &Client,
-        name: &str,
-        file: &'static str,
-        folder: &Path,
-        progress: Progress,
-    ) -> Result<(), BoxError> {
-        let mut request = client.get(format!("{}/{name}/resolve/main/{file}", self.endpoint));
-        if let Some(token) = &self.token {
-            request = request.bearer_auth(token);
-        }
-        let mut response = request.send().map_err(reqwest::Error::without_url)?;
-        match response.status().as_u16() {
-            200 => {}
-            404 if OPTIONAL.contains(&file) => return Ok(()),
-            status @ (401 | 403 | 404) => {
-                return Err(EmbeddingError::NotOnHub { name: name.to_owned(), file, status }.into());
-            }
-            status => return Err(format!("status {status}").into()),
-        }
-
-        let path = folder.join(file);
-        fs::create_dir_all(path.parent().unwrap_or(folder))?;
-        let mut target = File::create(path)?;
-        let (mut done, total) = (0, response.content_length());
-        let mut buffer = vec![0; 1 << 16];
-        while let count @ 1.. = response.read(&mut buffer)? {
-            target.write_all(&buffer[..count])?;
-            done += count as u64;
-            progress(done, total);
-        }
-        Ok(target.sync_all()?)
     }
 }
 

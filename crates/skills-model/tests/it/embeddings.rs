@@ -1,13 +1,15 @@
 //! The sentence model, on a generated one.
 
 mod hub;
+mod reference;
 mod tiny;
 
-use std::{fs, path::Path};
+use std::{fs, path::Path, time::UNIX_EPOCH};
 
 use safetensors::Dtype;
 use skills_core::Embedder;
 use skills_model::SentenceModel;
+use tempfile::TempDir;
 
 use tiny::{POSITIONS, Tiny, dot};
 
@@ -109,4 +111,92 @@ fn a_tokenizer_of_another_model_is_an_error() {
     edit(&folder.path().join("tokenizer.json"), "\"roll\":3", "\"roll\":99");
     let error = SentenceModel::open(&folder).unwrap().embed(&["roll"]).unwrap_err();
     assert!(error.to_string().contains("lacks the tokenizer's word 99"), "{error}");
+}
+
+#[test]
+fn a_text_has_the_same_vector_among_any_others() {
+    let folder = Tiny::new(1).save(Dtype::F32);
+    let model = SentenceModel::open(&folder).unwrap();
+    // Enough tokens for several batches.
+    let texts = Vec::from_iter((0..200).map(|n| "roll ".repeat(n % 7) + &"the ".repeat(n % 5)));
+    let texts = Vec::from_iter(texts.iter().map(String::as_str));
+    let vectors = model.embed(&texts).unwrap();
+    assert_eq!(vectors.len(), texts.len());
+    for (text, vector) in texts.iter().zip(vectors) {
+        let alone = model.embed(&[text]).unwrap().remove(0);
+        assert_same_direction(&vector, &Vec::from_iter(alone.into_iter().map(f64::from)));
+    }
+    assert!(model.embed(&[]).unwrap().is_empty());
+}
+
+#[test]
+fn weights_that_are_not_aligned_give_the_same_vectors() {
+    let folder = Tiny::new(1).save(Dtype::F32);
+    let embed = || SentenceModel::open(&folder).unwrap().embed(&["roll back"]).unwrap();
+    let expected = embed();
+
+    let path = folder.path().join("model.safetensors");
+    let mut bytes = fs::read(&path).unwrap();
+    let header = u64::from_le_bytes(*bytes.first_chunk().unwrap());
+    bytes.splice(..8, (header + 1).to_le_bytes());
+    bytes.insert(8 + header as usize, b' ');
+    fs::write(&path, bytes).unwrap();
+    assert_eq!(embed(), expected);
+}
+
+/// Opens the model with the cache, and compares it with one that is opened without.
+#[track_caller]
+fn assert_cache_agrees(folder: &Path, cache: &Path) {
+    let plain = SentenceModel::open(folder).unwrap();
+    let cached = SentenceModel::open_with_cache(folder, cache).unwrap();
+    let texts = ["Roll back the deploys, 数据", &"the ".repeat(POSITIONS)];
+    assert_eq!(cached.id(), plain.id());
+    assert_eq!(cached.embed(&texts).unwrap(), plain.embed(&texts).unwrap());
+}
+
+fn only_file(folder: &Path) -> std::path::PathBuf {
+    let mut files = Vec::from_iter(fs::read_dir(folder).unwrap());
+    assert_eq!(files.len(), 1);
+    files.remove(0).unwrap().path()
+}
+
+#[test]
+fn an_index_is_written_once_and_then_used() {
+    let folder = Tiny::new(1).save(Dtype::F32);
+    let cache = TempDir::new().unwrap();
+    assert_cache_agrees(folder.path(), cache.path());
+
+    let index = only_file(cache.path());
+    fs::File::options().write(true).open(&index).unwrap().set_modified(UNIX_EPOCH).unwrap();
+    assert_cache_agrees(folder.path(), cache.path());
+    assert_eq!(fs::metadata(index).unwrap().modified().unwrap(), UNIX_EPOCH);
+}
+
+#[test]
+fn an_index_that_is_stale_damaged_or_unwritable_gives_no_other_answer() {
+    let folder = Tiny::new(1).save(Dtype::F32);
+    let folder = folder.path();
+    let cache = TempDir::new().unwrap();
+    let cache = cache.path();
+    assert_cache_agrees(folder, cache);
+
+    let other = Tiny::new(2).save(Dtype::F32);
+    fs::rename(other.path().join("model.safetensors"), folder.join("model.safetensors")).unwrap();
+    assert_cache_agrees(folder, cache);
+    edit(&folder.join("tokenizer.json"), "\"roll\"", "\"rolls\"");
+    assert_cache_agrees(folder, cache);
+    fs::write(folder.join("sentence_bert_config.json"), r#"{"max_seq_length": 8}"#).unwrap();
+    assert_cache_agrees(folder, cache);
+
+    let index = only_file(cache);
+    let whole = fs::read(&index).unwrap();
+    for at in (0..whole.len()).step_by(23) {
+        let mut flipped = whole.clone();
+        flipped[at] ^= 1;
+        for damaged in [&flipped, &whole[..at]] {
+            fs::write(&index, damaged).unwrap();
+            assert_cache_agrees(folder, cache);
+        }
+    }
+    assert_cache_agrees(folder, &index);
 }
