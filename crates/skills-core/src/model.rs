@@ -72,12 +72,14 @@ pub struct Response {
     pub text: String,
     /// The tools that it wants run.
     pub tool_calls: Vec<ToolCall>,
+    /// Opaque texts that some providers want back with an answer that called no tool.
+    pub signatures: Vec<String>,
 }
 
 impl Response {
     /// An answer from its parts.
     pub fn new(text: impl Into<String>, tool_calls: Vec<ToolCall>) -> Self {
-        Self { text: text.into(), tool_calls }
+        Self { text: text.into(), tool_calls, signatures: Vec::new() }
     }
 }
 

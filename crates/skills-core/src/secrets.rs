@@ -5,7 +5,8 @@
 
 use std::{borrow::Cow, collections::HashSet, ops::Range};
 
-const REDACTED: &str = "[redacted]";
+/// What [`redact`] puts in the place of a secret.
+pub const REDACTED: &str = "[redacted]";
 
 /// Prefixes that an issuer gives to nothing but credentials.
 const ISSUED: &str = "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- hf_ npm_ pypi- xoxa- xoxb- \

@@ -2,13 +2,17 @@
 
 mod error;
 mod messages;
+mod name;
+mod openai;
 mod retry;
 mod settings;
 
 use genai::{
     Client, ServiceTarget,
+    adapter::AdapterKind,
     chat::{ChatOptions, JsonSpec},
 };
+use serde_json::Map;
 use skills_core::{
     BoxError, Model, async_trait,
     model::{Request, Response},
@@ -41,14 +45,23 @@ impl ChatModel {
     }
 
     async fn attempt(&self, request: &Request) -> Result<Response, ChatFailure> {
-        let mut options = ChatOptions::default()
-            .with_capture_raw_body(true)
-            .with_normalize_reasoning_content(true);
+        let mut options = ChatOptions::default().with_capture_raw_body(true);
         if let Some(schema) = &request.answer_schema {
             options = options.with_response_format(JsonSpec::new("answer", schema.clone()));
         }
+        let Route { model, endpoint, auth } = self.route.clone();
+        let mut overrides = Map::new();
+        let model = name::shielded(model, &mut overrides);
+        if model.adapter_kind == AdapterKind::OpenAI
+            && let Some(messages) = openai::messages_with_extras(request)
+        {
+            overrides.insert("messages".to_owned(), messages);
+        }
+        if !overrides.is_empty() {
+            options = options.with_extra_body(overrides.into());
+        }
+
         let call = async {
-            let Route { model, endpoint, auth } = self.route.clone();
             let usual = self.client.resolve_service_target(model).await?;
             let endpoint = endpoint.unwrap_or(usual.endpoint);
             let target = ServiceTarget { endpoint, auth, model: usual.model };
@@ -58,7 +71,9 @@ impl ChatModel {
         let call = call.with_subscriber(NoSubscriber::default());
         match tokio::time::timeout(self.settings.timeout, call).await {
             Ok(Ok(response)) => messages::response(response, &self.settings),
-            Ok(Err(error)) => Err(error::classify(error, &self.settings)),
+            Ok(Err(error)) => {
+                messages::salvage(&error).ok_or_else(|| error::classify(error, &self.settings))
+            }
             Err(_) => Err(ChatFailure::TimedOut(self.settings.timeout)),
         }
     }

@@ -63,11 +63,15 @@ pub enum ChatFailure {
     /// The reply is not what this API sends.
     #[error("the reply could not be read ({0}); check the base URL, or try again")]
     Malformed(String),
+    /// The account has no credit left, which no wait mends. These are the server's words.
+    #[error("the account's quota is used up ({0}); check its plan and billing")]
+    OutOfQuota(String),
 }
 
 fn remedy(status: u16, retry_after: Option<Duration>) -> String {
     match (status, retry_after) {
         (_, Some(wait)) if wait.as_secs() > 0 => format!("try again in {} s", wait.as_secs()),
+        (402, _) => "check the account's plan and billing".to_owned(),
         (401 | 403, _) => "check the API key".to_owned(),
         (300..=399 | 404 | 405, _) => "check the model's name and the base URL".to_owned(),
         (408 | 429 | 500.., _) => "try again later".to_owned(),
@@ -81,12 +85,15 @@ pub(super) fn classify(error: genai::Error, settings: &ChatSettings) -> ChatFail
     match error {
         genai::Error::WebModelCall { webc_error, .. } => match webc_error {
             webc::Error::ResponseFailedStatus { status, body, headers } => {
-                let document = serde_json::from_str(&body).unwrap_or_default();
-                ChatFailure::Status {
-                    status: status.as_u16(),
-                    message: settings.quote(complaint(&document).unwrap_or(&body)),
-                    retry_after: asked_wait(&headers),
+                let document: Value = serde_json::from_str(&body).unwrap_or_default();
+                // Gemini's compatible endpoint wraps its error in a list.
+                let document = document.get(0).unwrap_or(&document);
+                let message = settings.quote(complaint(document).unwrap_or(&body));
+                if is_out_of_quota(status.as_u16(), &document["error"]) {
+                    return ChatFailure::OutOfQuota(message);
                 }
+                let retry_after = asked_wait(&headers).or_else(|| retry_delay(&document["error"]));
+                ChatFailure::Status { status: status.as_u16(), message, retry_after }
             }
             webc::Error::Reqwest(error) => {
                 ChatFailure::Connection(settings.quote(&root_cause(&error.without_url())))
@@ -100,9 +107,7 @@ pub(super) fn classify(error: genai::Error, settings: &ChatSettings) -> ChatFail
             webc::Error::JsonValueExt(error) => malformed(&error.to_string()),
         },
         genai::Error::ChatResponseGeneration { response_body: body, cause, .. } => {
-            // A tool call that was cut off fails to parse before its stop reason is read.
-            let stop = body["choices"][0]["finish_reason"].as_str().unwrap_or_default();
-            if StopReason::from(stop.to_owned()).is_max_tokens() {
+            if is_cut_off(&body) {
                 ChatFailure::CutOff
             } else if let Some(reason) = body["promptFeedback"]["blockReason"].as_str() {
                 ChatFailure::Stopped(settings.quote(reason))
@@ -112,6 +117,25 @@ pub(super) fn classify(error: genai::Error, settings: &ChatSettings) -> ChatFail
         }
         other => ChatFailure::Settings(settings.quote(&other.to_string())),
     }
+}
+
+/// A tool call that was cut off fails to parse before `genai` reads why the answer stopped.
+pub(super) fn is_cut_off(body: &Value) -> bool {
+    let stop = body["choices"][0]["finish_reason"].as_str().unwrap_or_default();
+    StopReason::from(stop.to_owned()).is_max_tokens()
+        || body["incomplete_details"]["reason"] == "max_output_tokens"
+}
+
+/// OpenAI gives this the same status as a passing rate limit.
+fn is_out_of_quota(status: u16, error: &Value) -> bool {
+    status == 429 && [&error["code"], &error["type"]].contains(&&"insufficient_quota".into())
+}
+
+/// The wait in Google's `RetryInfo`, such as `20.5s`.
+fn retry_delay(error: &Value) -> Option<Duration> {
+    let details = error["details"].as_array()?;
+    let delay = details.iter().find_map(|detail| detail["retryDelay"].as_str())?;
+    Duration::try_from_secs_f64(delay.strip_suffix('s')?.parse().ok()?).ok()
 }
 
 /// The message of an error document, in any provider's shape.

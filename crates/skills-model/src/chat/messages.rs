@@ -7,10 +7,10 @@ use genai::chat::{
     self, ChatMessage, ChatRequest, ChatResponse, ContentPart, MessageContent, StopReason, Tool,
     ToolResponse,
 };
-use serde_json::Value;
+use serde_json::{Value, json};
 use skills_core::model::{Message, Request, Response, ToolCall};
 
-use super::{ChatFailure, ChatSettings, error};
+use super::{ChatFailure, ChatSettings, error, openai};
 
 pub(super) fn request(request: &Request) -> ChatRequest {
     let mut chat = ChatRequest::new(request.messages.iter().filter_map(message).collect());
@@ -44,18 +44,52 @@ fn message(message: &Message) -> Option<ChatMessage> {
 fn assistant(response: &Response) -> Option<ChatMessage> {
     let mut parts = Vec::new();
     if !response.text.trim().is_empty() {
+        parts.extend(signed_parts(&response.signatures));
         parts.push(ContentPart::from_text(&response.text));
     }
     for call in &response.tool_calls {
-        parts.extend(call.signatures.iter().filter_map(|part| serde_json::from_str(part).ok()));
+        parts.extend(signed_parts(&call.signatures));
         parts.push(ContentPart::ToolCall(chat::ToolCall {
             call_id: call.id.clone(),
             fn_name: call.name.clone(),
-            fn_arguments: call.arguments.clone(),
+            fn_arguments: sendable_arguments(call),
             thought_signatures: None,
         }));
     }
     (!parts.is_empty()).then(|| ChatMessage::assistant(MessageContent::from_parts(parts)))
+}
+
+fn signed_parts(signatures: &[String]) -> impl Iterator<Item = ContentPart> {
+    signatures.iter().filter_map(|part| serde_json::from_str(part).ok())
+}
+
+/// Servers refuse a whole conversation in which a call's arguments are not an object.
+pub(super) fn sendable_arguments(call: &ToolCall) -> Value {
+    if call.arguments.is_object() { call.arguments.clone() } else { json!({}) }
+}
+
+/// The answer in a reply whose only fault is the model's own: the arguments of a call.
+pub(super) fn salvage(error: &genai::Error) -> Option<Response> {
+    let genai::Error::ChatResponseGeneration { response_body: body, .. } = error else {
+        return None;
+    };
+    if error::is_cut_off(body) {
+        return None;
+    }
+    let mut response = openai::with_broken_calls(body)?;
+    response.text = without_thinking(&response.text).to_owned();
+    openai::keep_reasoning(body, &mut response);
+    Some(response)
+}
+
+/// Some servers leave a model's thinking at the start of its answer. Further on, the same tags
+/// are part of what it says.
+fn without_thinking(text: &str) -> &str {
+    let thinking = text.trim_start().strip_prefix("<think>");
+    match thinking.and_then(|thinking| thinking.split_once("</think>")) {
+        Some((_, answer)) => answer.trim_start(),
+        None => text,
+    }
 }
 
 pub(super) fn response(
@@ -81,7 +115,13 @@ pub(super) fn response(
         }
     }
 
+    response.text = without_thinking(&response.text).to_owned();
     let is_empty = response == Response::default();
+    let body = reply.captured_raw_body.unwrap_or_default();
+    if let Some(refusal) = openai::refusal(&body) {
+        return Err(ChatFailure::Stopped(settings.quote(refusal)));
+    }
+    openai::keep_reasoning(&body, &mut response);
     match reply.stop_reason {
         Some(StopReason::MaxTokens(_)) => Err(ChatFailure::CutOff),
         Some(StopReason::ContentFilter(reason)) => Err(ChatFailure::Stopped(reason)),
@@ -90,7 +130,6 @@ pub(super) fn response(
             Err(ChatFailure::Stopped(settings.quote(&reason)))
         }
         None if is_empty => {
-            let body = reply.captured_raw_body.unwrap_or_default();
             let cause = error::complaint(&body).unwrap_or("it holds no answer");
             Err(ChatFailure::Malformed(settings.quote(cause)))
         }

@@ -65,7 +65,7 @@ impl ChatSettings {
 
     /// How often to try again after status 408, 429 or 5xx, or a lost connection.
     ///
-    /// The wait doubles each time, unless `Retry-After` sets it. No wait is longer than a minute:
+    /// The wait doubles each time, unless the provider names one. No wait is longer than a minute:
     /// a provider that asks for more gets no retry.
     pub fn retries(self, count: u32, first_wait: Duration) -> Self {
         Self { retries: Retries { count, first_wait }, ..self }
@@ -103,6 +103,11 @@ impl ChatSettings {
                 url.set_path(&format!("{}v1/", url.path()));
             }
         }
+        match (provider, &mut url) {
+            (AdapterKind::Anthropic, Some(url)) => add_version(url, "v1"),
+            (AdapterKind::Gemini, Some(url)) => add_version(url, "v1beta"),
+            _ => {}
+        }
         let key = match (&self.key, self.key_variable()) {
             (Some(key), _) if key.bytes().all(|byte| byte.is_ascii_graphic()) => key,
             (Some(_), _) => {
@@ -130,7 +135,7 @@ impl ChatSettings {
     /// A provider's words, fit for an error: one short line with no key.
     pub(super) fn quote(&self, words: &str) -> String {
         let words = match &self.key {
-            Some(key) => words.replace(key, "[redacted]"),
+            Some(key) => words.replace(key, secrets::REDACTED),
             None => words.to_owned(),
         };
         text::shorten(&text::one_line(&secrets::redact(&words)), 300).into_owned()
@@ -147,12 +152,22 @@ impl fmt::Debug for ChatSettings {
     }
 }
 
+/// Anthropic's and Google's own clients take a base URL without the API's version.
+fn add_version(url: &mut Url, version: &str) {
+    let last = url.path().trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+    let number = last.strip_prefix('v').unwrap_or_default();
+    if !number.starts_with(|c: char| c.is_ascii_digit()) {
+        url.set_path(&format!("{}{version}/", url.path()));
+    }
+}
+
 /// Ends the path with a slash, without which its last part would be replaced.
 fn folder_url(url: &str) -> Result<Url, ChatFailure> {
     let url = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     let cause = "the base URL is not valid; write it like http://localhost:8080/v1";
     let mut url = url.ok_or_else(|| ChatFailure::Settings(cause.to_owned()))?;
     let path = url.path().trim_end_matches('/').trim_end_matches("/chat/completions");
+    let path = path.trim_end_matches("/messages");
     url.set_path(&format!("{path}/"));
     Ok(url)
 }

@@ -50,6 +50,36 @@ async fn a_long_retry_after_is_reported_instead_of_waited_for() {
 }
 
 #[tokio::test]
+async fn geminis_wait_is_read_from_the_body() {
+    let details = json!([{"violations": []}, {"retryDelay": "90.5s"}]);
+    let error = json!({"error": {"message": "busy", "details": details}});
+    for (provider, body) in [("gemini", error.clone()), ("openai", json!([error]))] {
+        let (failure, requests) = failure(provider, Reply::json(body).status(429)).await;
+        assert_eq!(failure.to_string(), "status 429 (busy); try again in 90 s");
+        assert_eq!(requests, 1);
+    }
+}
+
+#[tokio::test]
+async fn an_account_without_credit_is_not_asked_again() {
+    let reply = Reply::json(json!({"error": {"message": "no", "code": "insufficient_quota"}}));
+    let expected = (ChatFailure::OutOfQuota("no".into()), 1);
+    assert_eq!(failure("openai", reply.status(429)).await, expected);
+}
+
+#[tokio::test]
+async fn a_refusal_is_told_in_the_models_words() {
+    let message = json!({"content": null, "refusal": "I cannot."});
+    let chat = json!({"choices": [{"message": message, "finish_reason": "stop"}]});
+    let item = json!({"type": "message", "content": [{"type": "refusal", "refusal": "I cannot."}]});
+    let responses = json!({"id": "r1", "model": "small", "status": "completed", "output": [item]});
+    for (provider, body) in [("openai", chat), ("openai_resp", responses)] {
+        let expected = ChatFailure::Stopped("I cannot.".into());
+        assert_eq!(failure(provider, Reply::json(body)).await.0, expected);
+    }
+}
+
+#[tokio::test]
 async fn a_senseless_retry_after_is_ignored() {
     for asked in ["soon", "-5", "NaN", "1e400", ""] {
         let busy = Reply::error(503, "busy").header("retry-after", asked);

@@ -1,7 +1,7 @@
 use scripted_model::{Reply, Server};
 use skills_model::{ChatModel, ChatSettings};
 
-use super::ask;
+use super::{PROVIDERS, ask, hi};
 
 #[test]
 fn a_provider_has_a_usual_key_variable_but_a_url_has_none() {
@@ -38,5 +38,42 @@ async fn a_base_url_is_openai_compatible_however_it_ends() {
     for request in server.requests() {
         assert_eq!(request.path, "/v1/chat/completions");
         assert_eq!(request.body["model"], "claude-haiku-4-5");
+    }
+}
+
+#[tokio::test]
+async fn a_name_is_sent_whole_however_it_ends() {
+    for provider in PROVIDERS.into_iter().chain(["deepseek", "mistral", "openai_resp"]) {
+        let server = Server::answering(|_| Reply::error(400, "only the request matters"));
+        let names = ["plain", "qwen3-max", "mistral-medium", "o3-high", "a-low", "a-none"];
+        for name in names {
+            let settings = ChatSettings::new(format!("{provider}::{name}"));
+            ask(settings.base_url(server.url())).await.unwrap_err();
+        }
+        let requests = server.requests();
+        for (request, name) in requests.iter().zip(names) {
+            // Nothing else differs from the request for a plain name, such as an effort.
+            let plain = &requests[0];
+            assert_eq!(request.path, plain.path.replace("plain", name));
+            assert_eq!(request.body.to_string(), plain.body.to_string().replace("plain", name));
+        }
+        assert_eq!(requests.len(), names.len());
+    }
+}
+
+#[tokio::test]
+async fn a_base_url_may_leave_out_the_version_as_the_providers_own_clients_do() {
+    for (provider, base, path) in [
+        ("anthropic", "", "/v1/messages"),
+        ("anthropic", "/v1/", "/v1/messages"),
+        ("anthropic", "/v1/messages", "/v1/messages"),
+        ("anthropic", "/v1/gateway/anthropic", "/v1/gateway/anthropic/v1/messages"),
+        ("gemini", "", "/v1beta/models/small:generateContent"),
+        ("gemini", "/v1alpha", "/v1alpha/models/small:generateContent"),
+    ] {
+        let server = Server::queue([hi(provider, true)]);
+        let url = server.url().replace("/v1", base);
+        ask(ChatSettings::new(format!("{provider}::small")).base_url(url)).await.unwrap();
+        assert_eq!(server.requests()[0].path, path);
     }
 }

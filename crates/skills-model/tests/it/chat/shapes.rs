@@ -1,5 +1,5 @@
 use scripted_model::{Reply, Server};
-use serde_json::json;
+use serde_json::{Value, json};
 use skills_core::{
     Model,
     model::{Message, Request},
@@ -7,7 +7,7 @@ use skills_core::{
 };
 use skills_model::ChatModel;
 
-use super::{KEY, PROVIDERS, hi, settings};
+use super::{KEY, PROVIDERS, ask, hi, settings};
 
 #[derive(schemars::JsonSchema)]
 #[expect(dead_code, reason = "only its schema is used")]
@@ -95,5 +95,89 @@ async fn an_answer_schema_reaches_each_provider() {
         };
         let sent = server.requests().remove(0).body;
         assert_eq!(sent.pointer(place).unwrap()["properties"]["name"]["type"], "string");
+    }
+}
+
+fn choice(message: Value) -> Reply {
+    Reply::json(json!({"choices": [{"message": message, "finish_reason": "stop"}]}))
+}
+
+fn call(arguments: &str) -> Value {
+    json!({"id": "c1", "type": "function", "function": {"name": "load", "arguments": arguments}})
+}
+
+const DEPLOY: &str = r#"{"name":"deploy"}"#;
+
+#[tokio::test]
+async fn reasoning_goes_back_unchanged_to_a_server_that_takes_it() {
+    for reasoning in [" A skill may help.\n", ""] {
+        let reply = choice(json!({"reasoning_content": reasoning, "tool_calls": [call(DEPLOY)]}));
+        let sent = round_trip("openai", reply).await;
+        assert_eq!(sent.body["messages"][2]["reasoning_content"], reasoning);
+    }
+    let reply = choice(json!({"reasoning": "A skill may help.", "tool_calls": [call(DEPLOY)]}));
+    assert!(!round_trip("openai", reply).await.body.to_string().contains("may help"));
+}
+
+#[tokio::test]
+async fn the_reasoning_of_a_plain_answer_goes_back_too() {
+    let reply = choice(json!({"reasoning_content": "A greeting.", "content": "Hi"}));
+    let server = Server::answering(move |_| reply.clone());
+    let model = ChatModel::new(settings("openai", &server)).unwrap();
+    let mut request = Request::new("", "Hello");
+    request.messages.push(Message::Assistant(model.complete(&request).await.unwrap()));
+    model.complete(&request).await.unwrap();
+    let expected =
+        json!({"role": "assistant", "content": "Hi", "reasoning_content": "A greeting."});
+    assert_eq!(server.requests()[1].body["messages"][1], expected);
+}
+
+#[tokio::test]
+async fn geminis_compatible_endpoint_gets_its_signature_back_and_nothing_else_changes() {
+    let plain = round_trip("openai", choice(json!({"tool_calls": [call(DEPLOY)]}))).await;
+    let mut signed = call(DEPLOY);
+    signed["extra_content"] = json!({"google": {"thought_signature": "c2ln"}});
+    let sent = round_trip("openai", choice(json!({"tool_calls": [signed]}))).await;
+
+    let mut expected = plain.body;
+    expected["messages"][2]["tool_calls"][0] = signed;
+    assert_eq!(sent.body, expected);
+}
+
+#[tokio::test]
+async fn broken_arguments_reach_the_tool_and_are_not_sent_back() {
+    let broken = "{name: deploy,}";
+    let message =
+        json!({"content": "Looking.", "tool_calls": [call(""), call(broken), call(DEPLOY)]});
+    let server = Server::queue([choice(message), hi("openai", true)]);
+    let model = ChatModel::new(settings("openai", &server)).unwrap();
+    let mut request = Request::new("", "Deploy");
+    let response = model.complete(&request).await.unwrap();
+    let arguments = Value::from_iter(response.tool_calls.iter().map(|call| call.arguments.clone()));
+    assert_eq!(arguments, json!([{}, broken, {"name": "deploy"}]));
+    assert_eq!(response.text, "Looking.");
+
+    request.messages.push(Message::Assistant(response));
+    model.complete(&request).await.unwrap();
+    let sent = server.requests().remove(1).body;
+    assert_eq!(sent["messages"][1]["tool_calls"], json!([call("{}"), call("{}"), call(DEPLOY)]));
+}
+
+#[tokio::test]
+async fn broken_arguments_reach_the_tool_from_the_responses_api() {
+    let call = json!({"type": "function_call", "call_id": "c1", "name": "load", "arguments": "{"});
+    let reply = json!({"id": "r1", "model": "small", "status": "completed", "output": [call]});
+    let server = Server::queue([Reply::json(reply)]);
+    let response = ask(settings("openai_resp", &server)).await.unwrap();
+    assert_eq!(response.tool_calls[0].id, "c1");
+    assert_eq!(response.tool_calls[0].arguments, "{");
+}
+
+#[tokio::test]
+async fn only_thinking_that_opens_an_answer_is_left_out() {
+    let quoted = "Write <think>a plan</think> first.";
+    for (said, shown) in [("<think>Hm.</think>\n\nHi", "Hi"), (quoted, quoted)] {
+        let server = Server::queue([Reply::text(said)]);
+        assert_eq!(ask(settings("openai", &server)).await.unwrap().text, shown);
     }
 }
