@@ -9,9 +9,7 @@ use std::{
 use anyhow::Result;
 use clap::{Arg, ArgAction, ArgMatches, Command, builder::NonEmptyStringValueParser, value_parser};
 use jiff::Timestamp;
-use skillbook::{
-    Builder, Config, Environment, Role, Skillbook, Speaker, State, skills_sql::Database,
-};
+use skillbook::{Builder, Config, Environment, Role, Skillbook, Speaker, State};
 
 const FOLDERS: &str = "skill_folders";
 
@@ -46,7 +44,7 @@ pub(crate) struct App {
     #[arg(skip)]
     pub(crate) always_disabled: &'static [&'static str],
     #[arg(skip)]
-    opened: Arc<OnceLock<Database>>,
+    opened: Arc<OnceLock<Skillbook>>,
 }
 
 impl App {
@@ -62,15 +60,20 @@ impl App {
     /// Opens it so that [`close`](Self::close) knows of it.
     pub(crate) async fn open_from(&self, builder: Builder) -> Result<Skillbook> {
         let book = builder.open().await?;
-        self.opened.get_or_init(|| book.database().clone());
+        self.opened.get_or_init(|| book.clone());
         Ok(book)
+    }
+
+    /// What the command has opened, if anything.
+    pub(crate) fn opened(&self) -> Option<&Skillbook> {
+        self.opened.get()
     }
 
     /// SQLite's log is emptied when its last user closes it. If none ever did, it would grow, and
     /// each process would begin by reading all of it.
     pub(crate) async fn close(&self) {
-        if let Some(database) = self.opened.get() {
-            let _ = tokio::time::timeout(Duration::from_secs(2), database.close()).await;
+        if let Some(book) = self.opened() {
+            let _ = tokio::time::timeout(Duration::from_secs(2), book.database().close()).await;
         }
     }
 

@@ -110,7 +110,7 @@ pub(crate) enum Command {
 
     /// List, export or erase what is remembered about the speaker
     Memory(memory::Memory),
-    /// Back up the database, or move it between SQLite and PostgreSQL
+    /// Back up or move the database, or adopt a moved project's records
     #[command(subcommand)]
     State(state::State),
     /// Print a shell's completion script

@@ -10,6 +10,7 @@
 //! ```
 
 mod app;
+mod asides;
 mod commands;
 mod consent;
 mod draft;
@@ -76,7 +77,7 @@ fn is_meant_as_hook() -> bool {
 
 fn run(Cli { command, app }: Cli) -> Outcome {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let outcome = runtime.block_on(command.run(&app));
+    let outcome = runtime.block_on(asides::run_with_asides(command, &app));
     runtime.block_on(app.close());
     // A source that hangs has been reported, and must not hold up the exit.
     runtime.shutdown_background();

@@ -32,11 +32,15 @@ mod conversation;
 mod error;
 #[cfg(feature = "feedback")]
 mod feedback;
+#[cfg(feature = "sqlite")]
+mod health;
 mod host;
 mod library;
 #[cfg(feature = "memory")]
 mod memory;
 mod model;
+#[cfg(feature = "sqlite")]
+mod moving;
 mod prompt;
 #[cfg(feature = "registry")]
 mod registry;
@@ -58,6 +62,8 @@ pub use error::{Error, Result};
 #[cfg(feature = "feedback")]
 pub use feedback::{DreamOptions, DreamTimer};
 pub use host::{HostOptions, Switch};
+#[cfg(feature = "sqlite")]
+pub use moving::{Adopted, StrandedProject};
 pub use retention::Erased;
 pub use semantic::Progress;
 pub use session::{Session, Turn, TurnOptions};

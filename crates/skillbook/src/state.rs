@@ -122,6 +122,20 @@ pub(crate) const UNAVAILABLE: &str = "state-unavailable";
 
 /// The warning with which reading goes on when the state fails.
 pub(crate) fn unavailable(error: &impl fmt::Display) -> Problem {
-    let help = "skills in folders still load, but nothing stored is read or recorded";
+    let help =
+        "skills in folders still load, even disabled ones, but nothing stored is read or recorded";
     Problem::warning(UNAVAILABLE, error.to_string(), help)
+}
+
+impl crate::Skillbook {
+    /// Becomes ready once a write of this process waits for a writer that seems to be stuck.
+    pub(crate) async fn writer_is_stuck(&self) {
+        loop {
+            tokio::time::sleep(std::time::Duration::from_millis(250)).await;
+            #[cfg(feature = "sqlite")]
+            if self.database().waiting_for().is_some() {
+                return;
+            }
+        }
+    }
 }

@@ -41,9 +41,17 @@ pub enum HiddenBy {
 
 impl Catalog {
     /// A catalog of `entries`. Of several with one name, the first is kept.
-    pub fn new(mut entries: Vec<Entry>, hidden: Vec<Hidden>, problems: Vec<Problem>) -> Self {
+    pub fn new(mut entries: Vec<Entry>, mut hidden: Vec<Hidden>, problems: Vec<Problem>) -> Self {
         entries.sort_by(|a, b| a.name().cmp(b.name()));
         entries.dedup_by(|a, b| a.name() == b.name());
+        // They may come from another catalog, where they had another standing.
+        entries.iter_mut().for_each(|entry| entry.outranked = None);
+        for Hidden { entry, by } in &mut hidden {
+            let listed = entries.binary_search_by(|listed| listed.name().cmp(entry.name()));
+            entry.outranked = None;
+            let shares_key = listed.is_ok_and(|listed| entries[listed].key() == entry.key());
+            entry.outranked = shares_key.then_some(*by);
+        }
         Self { entries, hidden, problems }
     }
 

@@ -148,6 +148,8 @@ pub trait Journal: Send + Sync {
     async fn session(&self, session: &SessionKey) -> Result<SessionLog, StoreError>;
 
     /// Notes that these skills exist. Each keeps the earliest time that it was seen at.
+    ///
+    /// Readers call this, so a journal may leave it undone rather than wait for another writer.
     async fn sight(&self, skills: &[SkillKey], at: Timestamp) -> Result<(), StoreError>;
 
     /// The totals of every skill that was sighted or used in these scopes.
@@ -182,6 +184,16 @@ pub trait Journal: Send + Sync {
 
     /// The time of the latest event of any session in these scopes.
     async fn last_activity(&self, scopes: &[Scope]) -> Result<Option<Timestamp>, StoreError>;
+
+    /// Like [`last_activity`](Self::last_activity), of the events up to `until`. By default, a
+    /// later event hides the earlier ones.
+    async fn last_activity_until(
+        &self,
+        scopes: &[Scope],
+        until: Timestamp,
+    ) -> Result<Option<Timestamp>, StoreError> {
+        Ok(self.last_activity(scopes).await?.filter(|at| *at <= until))
+    }
 
     /// Keeps a text that many sessions share, once, under [`Digest::of`] it.
     async fn keep_snapshot(&self, text: &str, at: Timestamp) -> Result<Digest, StoreError>;

@@ -51,7 +51,8 @@ impl fmt::Display for Scope {
 pub struct SkillKey {
     /// The scope of the place that the skill lives in.
     pub scope: Scope,
-    /// The agent whose own skill it is, since two agents may each have one of this name.
+    /// The agent whose own skill it is, since two agents may each have one of this name. For a
+    /// skill that a namesake hides, it is [its place](crate::Entry::key), which starts with a dot.
     pub owner: Option<String>,
     /// The skill's name.
     pub name: SkillName,
@@ -68,7 +69,7 @@ impl SkillKey {
 impl fmt::Display for SkillKey {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.owner {
-            Some(owner) => write!(f, "{owner}/{}", self.name),
+            Some(owner) => write!(f, "{}/{}", owner.trim_start_matches("./"), self.name),
             None => self.name.fmt(f),
         }
     }

@@ -41,7 +41,8 @@ pub fn redact(text: &str) -> Cow<'_, str> {
         // What lies inside a find is not searched again, which keeps the scan linear.
         if ranges.last().is_none_or(|last| !last.contains(&word.start) || last.end == word.end) {
             let found = issued(text, word.clone()).or_else(|| labelled(text, word.clone()));
-            ranges.extend(found.or_else(|| url_password(text, word)));
+            let found = found.or_else(|| url_password(text, word));
+            ranges.extend(found.filter(|found| !is_redacted(&text[found.clone()])));
         }
     }
     ranges.extend(opaque(text));
@@ -55,6 +56,13 @@ pub fn redact(text: &str) -> Cow<'_, str> {
         end = range.end;
     }
     (safe + &text[end..]).into()
+}
+
+/// Whether a value is the mark of an earlier pass. To hide it again would swallow what follows it.
+fn is_redacted(value: &str) -> bool {
+    let after = value.trim_start_matches(['"', '\'', '`']).strip_prefix(REDACTED);
+    after
+        .is_some_and(|after| after.is_empty() || after.starts_with(|c| ".,;:!?)]}\"'`".contains(c)))
 }
 
 fn is_word(c: char) -> bool {

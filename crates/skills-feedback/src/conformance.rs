@@ -27,6 +27,20 @@ pub async fn store(store: &dyn FeedbackStore) -> Checked {
     a_lease_has_one_holder_until_it_ends(store).await
 }
 
+/// Checks that a lease which was taken under a wrong clock blocks nothing.
+///
+/// # Panics
+///
+/// If it does.
+pub async fn lease_from_the_future(store: &dyn FeedbackStore) -> Checked {
+    let library = Scope::named("future");
+    let years_ahead = Timestamp::constant(2_000_000_000, 0);
+    assert!(store.lease(&library, "one", years_ahead, years_ahead).await?);
+    assert!(store.lease(&library, "two", at(0), at(900)).await?);
+    assert!(!store.lease(&library, "one", at(0), at(10)).await?);
+    Ok(())
+}
+
 async fn feedback_reads_back_whole_and_in_scope(store: &dyn FeedbackStore) -> Checked {
     let mut full = feedback("whole", "ann");
     full.skills = vec![SkillKey { owner: Some("coder".into()), ..skill("whole") }, skill("user")];

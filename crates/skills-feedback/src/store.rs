@@ -4,7 +4,7 @@ mod memory;
 
 use std::collections::HashMap;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use skills_core::{Digest, Entry, Notes, Scope, SessionKey, SkillKey, StoreError, async_trait};
 
 pub use self::memory::MemoryStore;
@@ -14,6 +14,9 @@ use crate::{Exchange, Feedback, Prompt};
 pub const MAX_FEEDBACK: usize = 5000;
 /// How many versions of one skill keep their summaries, so that an undo finds its own again.
 pub const MAX_SUMMARIES: usize = 3;
+
+/// A lease that lasts much longer than this was taken under a wrong clock, and holds nobody up.
+pub const MAX_LEASE: SignedDuration = SignedDuration::from_hours(24);
 
 /// What use has taught about the skills of some scopes.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -134,7 +137,8 @@ pub trait FeedbackStore: Send + Sync {
     async fn marks(&self, library: &Scope) -> Result<HashMap<Digest, Mark>, StoreError>;
 
     /// Takes or renews the right to dream in a library until `until`, in one atomic step. It is
-    /// `false` if another holder's lease runs past `now`.
+    /// `false` if another holder's lease runs past `now`, unless that ends more than
+    /// [`MAX_LEASE`] after `until`.
     async fn lease(
         &self,
         library: &Scope,

@@ -3,14 +3,16 @@
 use std::{fmt, path::Path, sync::Arc};
 
 use jiff::Timestamp;
-use skills_core::{StoreError, text};
-use sqlx::{AnyPool, SqlStr, query};
+use skills_core::{Problem, StoreError, text};
+use sqlx::SqlStr;
 use tokio::sync::OnceCell;
 
 use crate::{
     columns::millis,
-    engine::{Connection, Engine, Lock, Server, Transaction},
+    engine::{Connection, Engine, Lock, Pool, Server, Transaction},
+    query::query,
     schema,
+    waiting::{Board, SLICE},
 };
 
 /// Skillbook's state. Clones share their connections.
@@ -24,7 +26,8 @@ pub struct Database(Arc<Shared>);
 
 struct Shared {
     engine: Engine,
-    pool: OnceCell<AnyPool>,
+    pool: OnceCell<Pool>,
+    waiting: Board,
     #[cfg(feature = "registry")]
     registry_queue: Arc<tokio::sync::Mutex<()>>,
 }
@@ -53,6 +56,7 @@ impl Database {
         Self(Arc::new(Shared {
             engine,
             pool: OnceCell::new(),
+            waiting: Board::default(),
             #[cfg(feature = "registry")]
             registry_queue: Arc::default(),
         }))
@@ -60,8 +64,14 @@ impl Database {
 
     /// Checks that the database answers and that this release can use it.
     pub async fn check(&self) -> Result<(), StoreError> {
-        self.run(async { sqlx::query("SELECT 1").execute(&mut *self.read().await?).await }).await?;
+        self.run(async { query("SELECT 1").fetch_one(&mut self.read().await?).await }).await?;
         Ok(())
+    }
+
+    /// Who has kept one of this handle's writers waiting for several seconds, while that lasts.
+    /// A program can poll this, to tell its user why nothing happens.
+    pub fn waiting_for(&self) -> Option<Problem> {
+        Some(self.waiting().stuck_holder()?.problem().at(self.to_string()))
     }
 
     /// Closes the connections, for every clone. No committed write depends on this.
@@ -89,12 +99,12 @@ impl Database {
         statements: &[&'static str],
     ) -> sqlx::Result<()> {
         let anything = query(probe).bind(millis(cutoff));
-        if anything.fetch_optional(&mut *self.read().await?).await?.is_none() {
+        if anything.fetch_optional(&mut self.read().await?).await?.is_none() {
             return Ok(());
         }
         let mut transaction = self.write().await?;
         for statement in statements {
-            query(*statement).bind(millis(cutoff)).execute(&mut *transaction).await?;
+            query(*statement).bind(millis(cutoff)).execute(&mut transaction).await?;
         }
         transaction.commit().await
     }
@@ -106,23 +116,36 @@ impl Database {
 
     /// A connection to read from. SQLite has only one, so never hold two at a time.
     pub(crate) async fn read(&self) -> sqlx::Result<Connection> {
-        self.engine().acquire(self.pool().await?).await
+        self.pool().await?.acquire().await
     }
 
     /// A transaction whose reads all see the same moment, and which holds up no writer.
     pub(crate) async fn read_at_one_moment(&self) -> sqlx::Result<Transaction> {
-        self.engine().begin_reading(self.read().await?).await
+        self.pool().await?.begin_reading().await
     }
 
     /// A transaction that is the only writer, on any host, until it is committed or dropped. So
     /// what it has read stays true. It holds a connection, as [`read`](Self::read) does.
     pub(crate) async fn write(&self) -> sqlx::Result<Transaction> {
-        self.engine().begin(self.pool().await?, Lock::Exclusive).await
+        self.begin(Lock::Exclusive).await
     }
 
     /// A transaction that others of its kind may run beside, for writes that row locks keep right.
     pub(crate) async fn write_shared(&self) -> sqlx::Result<Transaction> {
-        self.engine().begin(self.pool().await?, Lock::Shared).await
+        self.begin(Lock::Shared).await
+    }
+
+    /// Like [`write`](Self::write), for what can as well be left undone as be waited for.
+    pub(crate) async fn write_if_free(&self) -> sqlx::Result<Option<Transaction>> {
+        self.pool().await?.try_begin(Lock::Exclusive, SLICE / 2).await
+    }
+
+    async fn begin(&self, lock: Lock) -> sqlx::Result<Transaction> {
+        self.pool().await?.begin(lock, self.waiting()).await
+    }
+
+    pub(crate) fn waiting(&self) -> &Board {
+        &self.0.waiting
     }
 
     /// A statement that has a `list($n)`, in the engine's words: see [`Engine::translate`].
@@ -140,10 +163,10 @@ impl Database {
         &self.0.engine
     }
 
-    async fn pool(&self) -> sqlx::Result<&AnyPool> {
+    pub(crate) async fn pool(&self) -> sqlx::Result<&Pool> {
         let open = || async {
             let pool = self.engine().pool().await?;
-            schema::migrate(self.engine(), &pool).await?;
+            schema::migrate(self.engine(), &pool, self.waiting()).await?;
             Ok(pool)
         };
         // Boxed, or every operation's future would be as large as a migration's.

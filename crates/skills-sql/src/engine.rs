@@ -1,31 +1,25 @@
 //! All that differs between SQLite and PostgreSQL.
 
+mod connection;
+mod pool;
 mod postgres;
 mod sqlite;
 
 use std::{fmt, path::PathBuf};
 
-use sqlx::{Any, AnyConnection, AnyPool, AssertSqlSafe, SqlSafeStr, SqlStr, pool::PoolConnection};
+use sqlx::{AssertSqlSafe, SqlSafeStr, SqlStr};
 
-#[cfg(feature = "registry")]
-pub(crate) use self::postgres::SHARED_LOCK;
-pub(crate) use self::postgres::Server;
-use crate::schema::Table;
-
-/// A connection, which goes back to its pool when dropped.
-pub(crate) type Connection = PoolConnection<Any>;
-
-/// A transaction, which rolls back unless it is committed.
-pub(crate) type Transaction = sqlx::Transaction<'static, Any>;
-
-/// Which other writers a transaction keeps out. SQLite has one writer at a time regardless.
-#[derive(Clone, Copy)]
-pub(crate) enum Lock {
-    /// All of them.
-    Exclusive,
-    /// Only exclusive ones.
-    Shared,
-}
+#[cfg(feature = "postgres")]
+pub(crate) use self::postgres::ServerPool;
+pub(crate) use self::{
+    connection::{Column, Connection, Transaction},
+    pool::{Holder, Lock, Pool},
+    postgres::Server,
+};
+use crate::{
+    query::{query, query_scalar},
+    schema::Table,
+};
 
 /// Where the data is.
 pub(crate) enum Engine {
@@ -35,53 +29,23 @@ pub(crate) enum Engine {
 }
 
 impl Engine {
-    pub(crate) async fn pool(&self) -> sqlx::Result<AnyPool> {
-        sqlx::any::install_default_drivers();
-        match self {
-            Self::Memory => sqlite::pool("sqlite::memory:"),
-            Self::File(path) => sqlite::pool(&sqlite::create(path).await?),
-            Self::Server(server) => Ok(server.pool()),
-        }
-    }
-
-    pub(crate) async fn acquire(&self, pool: &AnyPool) -> sqlx::Result<Connection> {
-        match self {
-            Self::Memory | Self::File(_) => pool.acquire().await,
-            Self::Server(server) => server.acquire(pool).await,
-        }
-    }
-
-    /// Sets what has to be set outside a transaction, before the first migration.
-    pub(crate) async fn initialize(&self, pool: &AnyPool) -> sqlx::Result<()> {
-        match self {
-            Self::File(_) => sqlite::log_ahead(pool).await,
-            Self::Memory | Self::Server(_) => Ok(()),
-        }
-    }
-
-    pub(crate) async fn begin(&self, pool: &AnyPool, lock: Lock) -> sqlx::Result<Transaction> {
-        let connection = self.acquire(pool).await?;
-        match self {
-            // A transaction that starts as a reader cannot wait to become the writer.
-            Self::Memory | Self::File(_) => {
-                Transaction::begin(connection, Some("BEGIN IMMEDIATE".into_sql_str())).await
+    pub(crate) async fn pool(&self) -> sqlx::Result<Pool> {
+        Ok(match self {
+            Self::Memory => Pool::Sqlite(sqlite::pool("sqlite::memory:")?, None),
+            Self::File(path) => {
+                Pool::Sqlite(sqlite::pool(&sqlite::create(path).await?)?, Some(path.clone()))
             }
-            Self::Server(_) => postgres::begin(connection, lock).await,
-        }
-    }
-
-    pub(crate) async fn begin_reading(&self, connection: Connection) -> sqlx::Result<Transaction> {
-        let begin = match self {
-            Self::Memory | Self::File(_) => "BEGIN",
-            Self::Server(_) => "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
-        };
-        Transaction::begin(connection, Some(begin.into_sql_str())).await
+            #[cfg(feature = "postgres")]
+            Self::Server(server) => Pool::Server(Box::new(ServerPool::new(server)?)),
+            #[cfg(not(feature = "postgres"))]
+            Self::Server(_) => unreachable!("without the feature, no URL is accepted"),
+        })
     }
 
     /// The highest number that a table's `BIGSERIAL` column has given out, if any.
     pub(crate) async fn last_id(
         &self,
-        connection: &mut AnyConnection,
+        connection: &mut Connection,
         table: &Table,
     ) -> sqlx::Result<Option<i64>> {
         let Some(column) = table.serial else { return Ok(None) };
@@ -89,7 +53,7 @@ impl Engine {
             Self::Memory | Self::File(_) => sqlite::LAST_ID,
             Self::Server(_) => postgres::LAST_ID,
         };
-        sqlx::query_scalar(last).bind(table.name).bind(column).fetch_one(connection).await
+        query_scalar(last).bind(table.name).bind(column).fetch_one(connection).await
     }
 
     /// Makes a table's `BIGSERIAL` column go on after `last_id`, and after every row.
@@ -97,25 +61,20 @@ impl Engine {
     /// It never goes back, since PostgreSQL keeps this change even if the transaction fails.
     pub(crate) async fn skip_ids(
         &self,
-        connection: &mut AnyConnection,
+        connection: &mut Connection,
         table: &Table,
         last_id: i64,
     ) -> sqlx::Result<()> {
         let Some(column) = table.serial else { return Ok(()) };
         let highest = AssertSqlSafe(format!("SELECT MAX({column}) FROM {}", table.name));
-        let highest: Option<i64> = sqlx::query_scalar(highest).fetch_one(&mut *connection).await?;
+        let highest: Option<i64> = query_scalar(highest).fetch_one(connection).await?;
         let last_id = last_id.max(highest.unwrap_or(0));
         if last_id > self.last_id(connection, table).await?.unwrap_or(0) {
             let set = match self {
                 Self::Memory | Self::File(_) => sqlite::SET_LAST_ID,
                 Self::Server(_) => postgres::SET_LAST_ID,
             };
-            sqlx::query(set)
-                .bind(table.name)
-                .bind(column)
-                .bind(last_id)
-                .execute(connection)
-                .await?;
+            query(set).bind(table.name).bind(column).bind(last_id).execute(connection).await?;
         }
         Ok(())
     }

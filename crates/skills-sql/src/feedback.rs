@@ -10,13 +10,14 @@ use jiff::Timestamp;
 use skills_core::{Digest, Scope, SessionKey, SkillKey, StoreError, async_trait};
 use skills_feedback::{
     Exchange, Feedback, FeedbackStore, Prompt,
-    store::{Forget, Forgotten, Learned, MAX_SUMMARIES, Mark},
+    store::{Forget, Forgotten, Learned, MAX_LEASE, MAX_SUMMARIES, Mark},
 };
-use sqlx::{query, query_as, query_scalar};
 
+pub(crate) use self::lessons::move_lessons;
 use crate::{
     Database,
     columns::{damaged, from_json, json, millis, owner, skill_key, time},
+    query::{query, query_as, query_scalar},
 };
 
 const SET_EXCHANGE: &str = "
@@ -54,7 +55,7 @@ const MARK: &str = "
 const LEASE: &str = "
     INSERT INTO dream_leases AS old (scope, holder, ends_at) VALUES ($1, $2, $3)
     ON CONFLICT (scope) DO UPDATE SET holder = $2, ends_at = $3
-    WHERE old.holder = $2 OR old.ends_at <= $4";
+    WHERE old.holder = $2 OR old.ends_at <= $4 OR old.ends_at > $5";
 
 const ANYTHING_TO_FOLD: &str = "
     SELECT 1 FROM latest_exchanges WHERE at < $1
@@ -83,7 +84,7 @@ impl FeedbackStore for Database {
             let mut transaction = self.write_shared().await?;
             let set = query(SET_EXCHANGE).bind(session.scope.as_str()).bind(&session.id);
             let set = set.bind(&exchange.speaker.id).bind(json(exchange)?).bind(millis(at));
-            set.execute(&mut *transaction).await?;
+            set.execute(&mut transaction).await?;
             transaction.commit().await
         })
         .await
@@ -92,7 +93,7 @@ impl FeedbackStore for Database {
     async fn exchange(&self, session: &SessionKey) -> Result<Option<Exchange>, StoreError> {
         let latest = query_scalar(EXCHANGE).bind(session.scope.as_str()).bind(&session.id);
         self.run(async {
-            let stored: Option<String> = latest.fetch_optional(&mut *self.read().await?).await?;
+            let stored: Option<String> = latest.fetch_optional(&mut self.read().await?).await?;
             stored.as_deref().map(from_json).transpose()
         })
         .await
@@ -122,8 +123,8 @@ impl FeedbackStore for Database {
         self.run(async {
             let mut transaction = self.write().await?;
             let keep = on(KEEP_SUMMARY).bind(version.to_string()).bind(summary.replace('\n', " "));
-            keep.execute(&mut *transaction).await?;
-            on(TRIM_SUMMARIES).bind(MAX_SUMMARIES as i64).execute(&mut *transaction).await?;
+            keep.execute(&mut transaction).await?;
+            on(TRIM_SUMMARIES).bind(MAX_SUMMARIES as i64).execute(&mut transaction).await?;
             transaction.commit().await
         })
         .await
@@ -134,9 +135,9 @@ impl FeedbackStore for Database {
             let (scopes, mut connection) = (json(scopes)?, self.read().await?);
             let teaching = query_as(self.sql(TEACHING)).bind(&scopes);
             let teaching: Vec<(String, String, String, String)> =
-                teaching.fetch_all(&mut *connection).await?;
+                teaching.fetch_all(&mut connection).await?;
             let summaries = query_scalar(self.sql(SUMMARIES)).bind(&scopes);
-            let summaries: Option<String> = summaries.fetch_one(&mut *connection).await?;
+            let summaries: Option<String> = summaries.fetch_one(&mut connection).await?;
 
             let mut learned = Learned::default();
             for (scope, owner, name, words) in teaching {
@@ -167,7 +168,7 @@ impl FeedbackStore for Database {
         self.run(async {
             let mut transaction = self.write().await?;
             let mark = query(self.sql(MARK)).bind(library.as_str()).bind(failed_at);
-            mark.bind(json(topics)?).execute(&mut *transaction).await?;
+            mark.bind(json(topics)?).execute(&mut transaction).await?;
             transaction.commit().await
         })
         .await
@@ -177,7 +178,7 @@ impl FeedbackStore for Database {
         let all = query_as("SELECT topic, failed_at FROM dream_topics WHERE scope = $1");
         self.run(async {
             let rows: Vec<(String, Option<i64>)> =
-                all.bind(library.as_str()).fetch_all(&mut *self.read().await?).await?;
+                all.bind(library.as_str()).fetch_all(&mut self.read().await?).await?;
             let mark = |(topic, failed_at): (String, Option<i64>)| {
                 let mark = failed_at.map(time).transpose()?.map_or(Mark::Settled, Mark::Failed);
                 Ok((topic.parse().map_err(damaged)?, mark))
@@ -194,13 +195,18 @@ impl FeedbackStore for Database {
         now: Timestamp,
         until: Timestamp,
     ) -> Result<bool, StoreError> {
+        let implausible = millis(until) + MAX_LEASE.as_millis() as i64;
         let lease = query(LEASE).bind(library.as_str()).bind(holder);
         self.run(async {
             let mut transaction = self.write_shared().await?;
-            let done =
-                lease.bind(millis(until)).bind(millis(now)).execute(&mut *transaction).await?;
+            let done = lease
+                .bind(millis(until))
+                .bind(millis(now))
+                .bind(implausible)
+                .execute(&mut transaction)
+                .await?;
             transaction.commit().await?;
-            Ok(done.rows_affected() == 1)
+            Ok(done == 1)
         })
         .await
     }
@@ -209,7 +215,7 @@ impl FeedbackStore for Database {
         let release = query("DELETE FROM dream_leases WHERE scope = $1 AND holder = $2");
         self.run(async {
             let mut transaction = self.write_shared().await?;
-            release.bind(library.as_str()).bind(holder).execute(&mut *transaction).await?;
+            release.bind(library.as_str()).bind(holder).execute(&mut transaction).await?;
             transaction.commit().await
         })
         .await

@@ -9,11 +9,12 @@ use skills_core::{
     Digest, Journal, Scope, SessionKey, SkillKey, StoreError, async_trait,
     journal::{Event, Pushes, SessionLog, TurnRecord, Usage},
 };
-use sqlx::{AnyConnection, query, query_as, query_scalar};
 
 use crate::{
     Database,
     columns::{damaged, from_json, json, millis, owner, skill_key, time},
+    engine::Connection,
+    query::{query, query_as, query_scalar},
 };
 
 /// Takes the session's row lock, so that appends to one session happen in turn.
@@ -66,6 +67,10 @@ const USES_BY_DAY: &str = "
 const LAST_ACTIVITY: &str = "
     SELECT MAX(last_at) FROM sessions WHERE scope IN (SELECT value FROM list($1))";
 
+const LAST_ACTIVITY_UNTIL: &str = "
+    SELECT at FROM session_events WHERE at <= $2 AND scope IN (SELECT value FROM list($1))
+    ORDER BY at DESC LIMIT 1";
+
 const RENEW_SNAPSHOT: &str = "
     UPDATE snapshots SET kept_at = CASE WHEN kept_at > $2 THEN kept_at ELSE $2 END
     WHERE digest = $1";
@@ -98,7 +103,7 @@ impl Journal for Database {
                 .bind(&session.id)
                 .bind(added)
                 .bind(millis(at))
-                .fetch_one(&mut *transaction)
+                .fetch_one(&mut transaction)
                 .await?;
             let before = revision - added;
             let is_current = if_revision.is_none_or(|expected| expected == before.unsigned_abs());
@@ -113,7 +118,7 @@ impl Journal for Database {
                     .bind(position)
                     .bind(millis(at))
                     .bind(json(event)?)
-                    .execute(&mut *transaction)
+                    .execute(&mut transaction)
                     .await?;
             }
             count_uses(&mut transaction, events, at).await?;
@@ -129,7 +134,7 @@ impl Journal for Database {
             let rows: Vec<(i64, String)> = query_as(SESSION)
                 .bind(session.scope.as_str())
                 .bind(&session.id)
-                .fetch_all(&mut *self.read().await?)
+                .fetch_all(&mut self.read().await?)
                 .await?;
             let revision = rows.first().map_or(0, |(revision, _)| revision.unsigned_abs());
             let events = rows.iter().map(|(_, event)| from_json(event));
@@ -144,10 +149,11 @@ impl Journal for Database {
             places.entry((skill.scope.as_str(), owner(skill))).or_default().push(&skill.name);
         }
         self.run(async {
-            let mut transaction = self.write().await?;
+            // Readers call this, and they must not wait. The next one sights the skills again.
+            let Some(mut transaction) = self.write_if_free().await? else { return Ok(()) };
             for ((scope, owner), names) in places {
                 let sight = query(self.sql(SIGHT)).bind(scope).bind(owner).bind(millis(at));
-                sight.bind(json(&names)?).execute(&mut *transaction).await?;
+                sight.bind(json(&names)?).execute(&mut transaction).await?;
             }
             transaction.commit().await
         })
@@ -179,7 +185,7 @@ impl Journal for Database {
         self.run(async {
             let rows: Vec<(String, i64)> = query_as(self.sql(USES_BY_DAY))
                 .bind(json(scopes)?)
-                .fetch_all(&mut *self.read().await?)
+                .fetch_all(&mut self.read().await?)
                 .await?;
             rows.into_iter()
                 .map(|(day, uses)| Ok((day.parse().map_err(damaged)?, uses.unsigned_abs())))
@@ -192,8 +198,26 @@ impl Journal for Database {
         self.run(async {
             let latest: Option<i64> = query_scalar(self.sql(LAST_ACTIVITY))
                 .bind(json(scopes)?)
-                .fetch_one(&mut *self.read().await?)
+                .fetch_one(&mut self.read().await?)
                 .await?;
+            latest.map(time).transpose()
+        })
+        .await
+    }
+
+    async fn last_activity_until(
+        &self,
+        scopes: &[Scope],
+        until: Timestamp,
+    ) -> Result<Option<Timestamp>, StoreError> {
+        // A running dream asks every second, and the sessions' own times nearly always answer.
+        let latest = self.last_activity(scopes).await?;
+        if latest.is_none_or(|at| at <= until) {
+            return Ok(latest);
+        }
+        self.run(async {
+            let latest = query_scalar(self.sql(LAST_ACTIVITY_UNTIL)).bind(json(scopes)?);
+            let latest = latest.bind(millis(until)).fetch_optional(&mut self.read().await?).await?;
             latest.map(time).transpose()
         })
         .await
@@ -204,12 +228,12 @@ impl Journal for Database {
         self.run(async {
             let mut transaction = self.write().await?;
             let renew = query(RENEW_SNAPSHOT).bind(digest.to_string()).bind(millis(at));
-            if renew.execute(&mut *transaction).await?.rows_affected() == 0 {
+            if renew.execute(&mut transaction).await? == 0 {
                 query("INSERT INTO snapshots (digest, kept_at, content) VALUES ($1, $2, $3)")
                     .bind(digest.to_string())
                     .bind(millis(at))
                     .bind(text.as_bytes())
-                    .execute(&mut *transaction)
+                    .execute(&mut transaction)
                     .await?;
             }
             transaction.commit().await?;
@@ -222,7 +246,7 @@ impl Journal for Database {
         self.run(async {
             let content = query_scalar("SELECT content FROM snapshots WHERE digest = $1")
                 .bind(digest.to_string())
-                .fetch_optional(&mut *self.read().await?)
+                .fetch_optional(&mut self.read().await?)
                 .await?;
             content.map(String::from_utf8).transpose().map_err(damaged)
         })
@@ -236,7 +260,7 @@ impl Journal for Database {
 
 /// Every host locks rows in one order, skills and then days, so that no two can deadlock.
 async fn count_uses(
-    connection: &mut AnyConnection,
+    connection: &mut Connection,
     events: &[Event],
     at: Timestamp,
 ) -> sqlx::Result<()> {
@@ -245,12 +269,12 @@ async fn count_uses(
     let mut scopes = BTreeMap::<_, i64>::new();
     for skill in skills {
         let count = query(COUNT_FOR_SKILL).bind(skill.scope.as_str()).bind(owner(skill));
-        count.bind(skill.name.as_str()).bind(millis(at)).execute(&mut *connection).await?;
+        count.bind(skill.name.as_str()).bind(millis(at)).execute(connection).await?;
         *scopes.entry(skill.scope.as_str()).or_default() += 1;
     }
     let day = TimeZone::UTC.to_datetime(at).date().to_string();
     for (scope, uses) in scopes {
-        query(COUNT_FOR_DAY).bind(scope).bind(&day).bind(uses).execute(&mut *connection).await?;
+        query(COUNT_FOR_DAY).bind(scope).bind(&day).bind(uses).execute(connection).await?;
     }
     Ok(())
 }
@@ -263,7 +287,7 @@ async fn totals(
     let rows: Vec<(String, String, String, i64, i64, Option<i64>)> =
         query_as(database.sql(statement))
             .bind(json(scopes)?)
-            .fetch_all(&mut *database.read().await?)
+            .fetch_all(&mut database.read().await?)
             .await?;
     rows.into_iter()
         .map(|(scope, owner, name, first_seen, uses, last_used)| {

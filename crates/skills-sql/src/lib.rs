@@ -21,13 +21,18 @@ mod database;
 mod engine;
 #[cfg(feature = "feedback")]
 mod feedback;
+mod health;
 mod journal;
 #[cfg(feature = "memory")]
 mod memory;
+mod query;
 #[cfg(feature = "registry")]
 mod registry;
 mod schema;
+mod scopes;
 mod transfer;
+mod waiting;
 
 pub use database::Database;
+pub use scopes::ScopeSummary;
 pub use transfer::{Existing, TransferError};

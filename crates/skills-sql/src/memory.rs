@@ -3,11 +3,11 @@
 use jiff::{Timestamp, civil::Date};
 use skills_core::{StoreError, async_trait};
 use skills_memory::{Added, Fact, FactStore, Kind, Record};
-use sqlx::{query, query_as, query_scalar};
 
 use crate::{
     Database,
     columns::{damaged, millis, time},
+    query::{query, query_as, query_scalar},
 };
 
 const KIND: &str = "SELECT kind FROM memory_facts WHERE speaker = $1 AND identity = $2";
@@ -33,7 +33,7 @@ impl FactStore for Database {
         self.run(async {
             let mut transaction = self.write().await?;
             let known = query_scalar(KIND).bind(speaker).bind(&identity);
-            let known: Option<String> = known.fetch_optional(&mut *transaction).await?;
+            let known: Option<String> = known.fetch_optional(&mut transaction).await?;
             let added = match known {
                 None => Added::New,
                 Some(known) if known == kind.name() => Added::Known,
@@ -47,7 +47,7 @@ impl FactStore for Database {
                     .bind(kind.date().map(|date| date.to_string()))
                     .bind(fact.text())
                     .bind(millis(at))
-                    .execute(&mut *transaction)
+                    .execute(&mut transaction)
                     .await?;
             }
             transaction.commit().await?;
@@ -58,12 +58,12 @@ impl FactStore for Database {
 
     async fn facts(&self, speaker: &str) -> Result<Vec<Record>, StoreError> {
         let all = query_as(ALL).bind(speaker);
-        self.run(async { records(all.fetch_all(&mut *self.read().await?).await?) }).await
+        self.run(async { records(all.fetch_all(&mut self.read().await?).await?) }).await
     }
 
     async fn current(&self, speaker: &str, today: Date) -> Result<Vec<Record>, StoreError> {
         let current = query_as(CURRENT).bind(speaker).bind(today.to_string());
-        self.run(async { records(current.fetch_all(&mut *self.read().await?).await?) }).await
+        self.run(async { records(current.fetch_all(&mut self.read().await?).await?) }).await
     }
 
     async fn remove(&self, speaker: &str, ids: &[i64]) -> Result<(), StoreError> {
@@ -71,7 +71,7 @@ impl FactStore for Database {
             let mut transaction = self.write().await?;
             for id in ids {
                 let remove = query("DELETE FROM memory_facts WHERE speaker = $1 AND id = $2");
-                remove.bind(speaker).bind(id).execute(&mut *transaction).await?;
+                remove.bind(speaker).bind(*id).execute(&mut transaction).await?;
             }
             transaction.commit().await
         })
@@ -82,7 +82,7 @@ impl FactStore for Database {
         self.run(async {
             let mut transaction = self.write().await?;
             let erase = query("DELETE FROM memory_facts WHERE speaker = $1").bind(speaker);
-            let erased = erase.execute(&mut *transaction).await?.rows_affected();
+            let erased = erase.execute(&mut transaction).await?;
             transaction.commit().await?;
             Ok(erased)
         })

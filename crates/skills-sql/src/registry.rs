@@ -4,13 +4,13 @@ mod lock;
 
 use skills_core::{Scope, StoreError, async_trait};
 use skills_registry::store::{Commit, Pulse, Record, Row, Status, Store, Writer};
-use sqlx::{AnyConnection, Connection, query, query_as, query_scalar};
 
-use self::lock::Held;
+pub(crate) use self::lock::Held;
 use crate::{
     Database,
     columns::{damaged, json},
-    engine::SHARED_LOCK,
+    engine::Connection,
+    query::{query, query_as, query_scalar},
 };
 
 const PULSE: &str = "
@@ -46,7 +46,7 @@ struct Locked {
 #[async_trait]
 impl Store for Database {
     async fn pulse(&self) -> Result<Pulse, StoreError> {
-        let pulse = async { query_as(PULSE).fetch_one(&mut *self.read().await?).await };
+        let pulse = async { query_as(PULSE).fetch_one(&mut self.read().await?).await };
         let (revision, pending): (Option<i64>, i64) = self.run(pulse).await?;
         Ok(Pulse { revision: revision.unwrap_or_default(), has_pending: pending > 0 })
     }
@@ -54,7 +54,7 @@ impl Store for Database {
     async fn records(&self, scopes: &[Scope]) -> Result<Vec<Record>, StoreError> {
         self.run(async {
             let records = query_as(self.sql(RECORDS)).bind(json(scopes)?);
-            let records: Vec<(String, _, _)> = records.fetch_all(&mut *self.read().await?).await?;
+            let records: Vec<(String, _, _)> = records.fetch_all(&mut self.read().await?).await?;
             let record = |(scope, key, value)| Record { scope: Scope::from(scope), key, value };
             Ok(records.into_iter().map(record).collect())
         })
@@ -71,18 +71,23 @@ impl Store for Database {
                 .bind(json(statuses)?)
                 .bind(i64::from(scopes.is_none()))
                 .bind(json(scopes.unwrap_or_default())?);
-            rows.fetch_all(&mut *self.read().await?).await?.into_iter().map(row).collect()
+            rows.fetch_all(&mut self.read().await?).await?.into_iter().map(row).collect()
         })
         .await
     }
 
     async fn plan(&self, id: i64) -> Result<Option<String>, StoreError> {
         let plan = query_scalar("SELECT plan FROM registry_log WHERE id = $1").bind(id);
-        self.run(async { plan.fetch_optional(&mut *self.read().await?).await }).await
+        self.run(async { plan.fetch_optional(&mut self.read().await?).await }).await
     }
 
     async fn lock(&self) -> Result<Box<dyn Writer>, StoreError> {
         Ok(Box::new(Locked { database: self.clone(), held: self.run(Held::take(self)).await? }))
+    }
+
+    async fn try_lock(&self) -> Result<Option<Box<dyn Writer>>, StoreError> {
+        let Ok(held) = self.run(Held::try_take(self)).await? else { return Ok(None) };
+        Ok(Some(Box::new(Locked { database: self.clone(), held })))
     }
 }
 
@@ -92,14 +97,7 @@ impl Writer for Locked {
         let Self { database, held } = self;
         database
             .run(async {
-                let mut transaction = match held.connection() {
-                    Some(connection) => {
-                        let mut transaction = connection.begin().await?;
-                        sqlx::raw_sql(SHARED_LOCK).execute(&mut *transaction).await?;
-                        transaction
-                    }
-                    None => database.write().await?,
-                };
+                let mut transaction = held.write(database).await?;
                 let id = store(&mut transaction, commit).await?;
                 transaction.commit().await?;
                 Ok(id)
@@ -108,20 +106,20 @@ impl Writer for Locked {
     }
 }
 
-async fn store(connection: &mut AnyConnection, commit: Commit) -> sqlx::Result<Option<i64>> {
+async fn store(connection: &mut Connection, commit: Commit) -> sqlx::Result<Option<i64>> {
     if !commit.put.is_empty() || !commit.remove.is_empty() {
-        query(REVISE).execute(&mut *connection).await?;
+        query(REVISE).execute(connection).await?;
     }
     for (scope, key) in commit.remove {
         let remove = query("DELETE FROM registry_records WHERE scope = $1 AND fact = $2");
-        remove.bind(scope.as_str()).bind(key).execute(&mut *connection).await?;
+        remove.bind(scope.as_str()).bind(key).execute(connection).await?;
     }
     for Record { scope, key, value } in commit.put {
-        query(PUT).bind(scope.as_str()).bind(key).bind(value).execute(&mut *connection).await?;
+        query(PUT).bind(scope.as_str()).bind(key).bind(value).execute(connection).await?;
     }
     for (id, status, remark) in commit.statuses {
         let mark = query("UPDATE registry_log SET status = $1, remark = $2 WHERE id = $3");
-        mark.bind(status.as_str()).bind(remark).bind(id).execute(&mut *connection).await?;
+        mark.bind(status.as_str()).bind(remark).bind(id).execute(connection).await?;
     }
     let Some(row) = commit.row else { return Ok(None) };
     let log = query_scalar(LOG).bind(row.scope.as_str()).bind(row.status.as_str());

@@ -1,14 +1,13 @@
 //! The numbered migrations, and which releases can use their result.
 
 use semver::Version;
-use sqlx::{
-    AnyConnection, AnyPool, AssertSqlSafe, Column as _, Executor, SqlSafeStr, Statement,
-    any::AnyTypeInfoKind,
-};
+use sqlx::{AssertSqlSafe, SqlSafeStr};
 
 use crate::{
     columns::damaged,
-    engine::{Engine, Lock},
+    engine::{Column, Connection, Engine, Lock, Pool},
+    query::{query, query_as},
+    waiting::Board,
 };
 
 pub(crate) const RELEASE: &str = env!("CARGO_PKG_VERSION");
@@ -38,34 +37,34 @@ const CREATE: &str = "CREATE TABLE IF NOT EXISTS skillbook_migrations (
 )";
 
 /// Applies the migrations that are missing, all or none. A current schema costs one read.
-pub(crate) async fn migrate(engine: &Engine, pool: &AnyPool) -> sqlx::Result<()> {
-    let seen = applied(&mut *engine.acquire(pool).await?).await;
+pub(crate) async fn migrate(engine: &Engine, pool: &Pool, waiting: &Board) -> sqlx::Result<()> {
+    let seen = applied(&mut pool.acquire().await?).await;
     match seen {
         Ok(count) if count >= LATEST => return Ok(()),
         // A new database has no such table. Any other fault shows again below.
         Ok(_) | Err(sqlx::Error::Database(_)) => {}
         Err(error) => return Err(error),
     }
-    engine.initialize(pool).await?;
-    let mut transaction = engine.begin(pool, Lock::Exclusive).await?;
-    sqlx::raw_sql(CREATE).execute(&mut *transaction).await?;
+    pool.initialize().await?;
+    let mut transaction = pool.begin(Lock::Exclusive, waiting).await?;
+    query(CREATE).execute(&mut transaction).await?;
     // Another process may have done the work while this one waited for the lock.
     let count = applied(&mut transaction).await?;
     for (number, migration) in (1_i64..).zip(MIGRATIONS).skip(count) {
-        sqlx::raw_sql(engine.translate(migration.sql)).execute(&mut *transaction).await?;
-        sqlx::query("INSERT INTO skillbook_migrations VALUES ($1, $2)")
+        query(engine.translate(migration.sql)).execute(&mut transaction).await?;
+        query("INSERT INTO skillbook_migrations VALUES ($1, $2)")
             .bind(number)
             .bind(migration.oldest_release)
-            .execute(&mut *transaction)
+            .execute(&mut transaction)
             .await?;
     }
     transaction.commit().await
 }
 
 /// How many migrations were applied. Fails if they shut this release out.
-async fn applied(connection: &mut AnyConnection) -> sqlx::Result<usize> {
+async fn applied(connection: &mut Connection) -> sqlx::Result<usize> {
     let last = "SELECT number, oldest_release FROM skillbook_migrations ORDER BY 1 DESC LIMIT 1";
-    let last: Option<(i64, String)> = sqlx::query_as(last).fetch_optional(connection).await?;
+    let last: Option<(i64, String)> = query_as(last).fetch_optional(connection).await?;
     let Some((number, oldest)) = last else { return Ok(0) };
     let version = |text: &str| Version::parse(text).map_err(damaged);
     if version(RELEASE)? < version(&oldest)? {
@@ -76,7 +75,7 @@ async fn applied(connection: &mut AnyConnection) -> sqlx::Result<usize> {
 }
 
 /// The number of migrations. Fails if there are later ones, whose data this release cannot see.
-pub(crate) async fn fully_known(connection: &mut AnyConnection) -> sqlx::Result<usize> {
+pub(crate) async fn fully_known(connection: &mut Connection) -> sqlx::Result<usize> {
     if applied(connection).await? > LATEST {
         let cause = format!("a later release has added to it; upgrade this one, {RELEASE}");
         return Err(sqlx::Error::Configuration(cause.into()));
@@ -88,11 +87,6 @@ pub(crate) struct Table {
     pub(crate) name: &'static str,
     /// Its `BIGSERIAL` column.
     pub(crate) serial: Option<&'static str>,
-}
-
-pub(crate) struct Column {
-    pub(crate) name: String,
-    pub(crate) kind: AnyTypeInfoKind,
 }
 
 /// Skillbook's tables, parents first. They are read from the migrations, and not from the
@@ -110,14 +104,9 @@ pub(crate) fn tables() -> Vec<Table> {
 }
 
 impl Table {
-    pub(crate) async fn columns(
-        &self,
-        connection: &mut AnyConnection,
-    ) -> sqlx::Result<Vec<Column>> {
+    pub(crate) async fn columns(&self, connection: &mut Connection) -> sqlx::Result<Vec<Column>> {
         let all = AssertSqlSafe(format!("SELECT * FROM {}", self.name)).into_sql_str();
-        let statement = connection.prepare(all).await?;
-        let columns = statement.columns().iter();
-        Ok(columns.map(|c| Column { name: c.name().into(), kind: c.type_info().kind() }).collect())
+        connection.columns(all).await
     }
 }
 
@@ -129,11 +118,11 @@ mod tests {
     #[tokio::test]
     async fn an_export_sees_every_table_and_can_hold_every_column() -> sqlx::Result<()> {
         let mut connection = Database::in_memory().read().await?;
-        let real: Vec<(String, String)> = sqlx::query_as(
+        let real: Vec<(String, String)> = query_as(
             "SELECT name, sql FROM sqlite_schema WHERE type = 'table'
              AND name NOT IN ('sqlite_sequence', 'skillbook_migrations') ORDER BY rowid",
         )
-        .fetch_all(&mut *connection)
+        .fetch_all(&mut connection)
         .await?;
 
         let real = real.iter().map(|(name, sql)| (name.as_str(), sql.contains("AUTOINCREMENT")));
@@ -141,7 +130,7 @@ mod tests {
         assert_eq!(listed.collect::<Vec<_>>(), real.collect::<Vec<_>>());
         for table in tables() {
             for Column { name, kind } in table.columns(&mut connection).await? {
-                use AnyTypeInfoKind::{BigInt, Blob, Text};
+                use sqlx::any::AnyTypeInfoKind::{BigInt, Blob, Text};
                 assert!(matches!(kind, BigInt | Blob | Text), "{}.{name} is {kind:?}", table.name);
             }
         }

@@ -8,6 +8,8 @@
 //! # anyhow::Ok(())
 //! ```
 
+mod pooler;
+
 use std::{
     fs::{self, File},
     hash::{BuildHasher, RandomState},
@@ -20,6 +22,8 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
+
+pub use self::pooler::{PoolMode, Pooler};
 
 const START_WITHIN: Duration = Duration::from_secs(120);
 
@@ -98,7 +102,10 @@ impl Server {
     }
 
     fn command(&self, program: &str) -> Command {
-        let mut command = Command::new(self.binaries.join(program));
+        self.as_its_user(Command::new(self.binaries.join(program)))
+    }
+
+    fn as_its_user(&self, mut command: Command) -> Command {
         command.current_dir(&self.folder).env("PGDATA", "data").env("LC_ALL", "C");
         #[cfg(unix)]
         if let Some(user) = self.user {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use serde_json::Value;
-use skillbook::{Config, Environment, Skillbook};
+use skillbook::{Config, Environment, Skillbook, StrandedProject};
 use skills_core::{Layer, Problem, Severity, text::counted};
 
 use crate::{
@@ -17,6 +17,9 @@ use crate::{
     },
     output,
 };
+
+/// How the codes start of the problems that concern the machine, and not one skill.
+const OWN_CODES: [&str; 6] = ["hook", "semantic", "state-", "cache-", "change-", "project-moved"];
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Doctor {}
@@ -35,6 +38,7 @@ struct Findings {
     proposals: usize,
     folders: Vec<FolderFinding>,
     hosts: Vec<HostFinding>,
+    stranded_projects: Vec<StrandedProject>,
     problems: Vec<Problem>,
 }
 
@@ -103,13 +107,16 @@ impl Findings {
         }
         self.semantic = book.is_semantic();
         self.problems.extend(super::embed::obstacle(book).await);
-        for problem in catalog.problems() {
+        let checkup = book.checkup().await;
+        let is_known = |problem: &Problem| checkup.iter().any(|other| other.code == problem.code);
+        for problem in catalog.problems().iter().filter(|problem| !is_known(problem)) {
             let mut problem = problem.clone();
             if problem.code == "state-unavailable" {
                 problem.severity = Severity::Error;
             }
             self.problems.push(problem);
         }
+        self.problems.extend(checkup);
         for entry in catalog.entries() {
             if let Some(missing) = entry.availability.missing() {
                 let cause = format!("the skill `{}` needs {missing}", entry.label());
@@ -120,6 +127,7 @@ impl Findings {
         }
         if self.problems.iter().all(|problem| problem.code != "state-unavailable") {
             self.proposals = book.registry().proposals().await.map_or(0, |waiting| waiting.len());
+            self.stranded_projects = book.stranded_projects().await.unwrap_or_default();
         }
     }
 
@@ -198,6 +206,10 @@ impl Findings {
             let holds = if *exists { counted(*skills, "skill") } else { "absent".to_owned() };
             row("folder", format!("{path} ({source}, {holds})"));
         }
+        for StrandedProject { path, records, .. } in &self.stranded_projects {
+            let records = counted(*records as usize, "record");
+            row("gone", format!("{path} ({records}; see `skillbook state adopt`)"));
+        }
         for HostFinding { name, installed, hook, mcp } in &self.hosts {
             let state = match (hook, mcp) {
                 (true, true) => "hook and MCP server registered".to_owned(),
@@ -213,7 +225,7 @@ impl Findings {
         let (own, of_skills): (Vec<_>, Vec<_>) = self
             .problems
             .iter()
-            .partition(|p| p.code.starts_with("hook") || p.code.starts_with("semantic"));
+            .partition(|p| OWN_CODES.iter().any(|start| p.code.starts_with(start)));
         output::asides(of_skills);
         own.into_iter().for_each(output::problem);
         if self.problems.is_empty() { output::text("\nNothing is wrong.") } else { Ok(()) }

@@ -4,8 +4,11 @@ use std::io::{self, Write};
 
 use console::Style;
 use serde_json::json;
-use skillbook::skills_registry::{Logged, Status, Unfinished};
-use skills_core::Origin;
+use skillbook::{
+    Skillbook,
+    skills_registry::{Logged, Status, Unfinished},
+};
+use skills_core::{Hidden, Origin};
 
 use super::changed::Listed;
 use crate::{
@@ -42,13 +45,10 @@ impl History {
             }
             return Ok(Answer::Yes);
         }
-        let mut changes = book.registry().history(self.name.as_deref()).await?;
-        // History knows a skill by its plain name, which `category/name` or an alias leads to.
-        if let Some(name) = self.name.as_ref().filter(|_| changes.is_empty())
-            && let Some(entry) = book.catalog().await.resolve(name)
-        {
-            changes = book.registry().history(Some(&entry.label())).await?;
-        }
+        let changes = match &self.name {
+            Some(name) => changes_to(&book, name).await?,
+            None => book.registry().history(None).await?,
+        };
         let mut unfinished = book.registry().unfinished().await?;
         if let Some(name) = &self.name {
             unfinished.retain(|it| it.change.skills.contains(name));
@@ -93,6 +93,23 @@ impl Undo {
         undone.refusals.iter().for_each(|refusal| output::error(refusal));
         Ok(is_whole.into())
     }
+}
+
+/// The changes to the skill that `name` leads to, and not those to a namesake that it hides.
+async fn changes_to(book: &Skillbook, name: &str) -> anyhow::Result<Vec<Logged>> {
+    let mut changes = book.registry().history(Some(name)).await?;
+    let catalog = book.catalog().await;
+    let Some(entry) = catalog.resolve(name) else { return Ok(changes) };
+    // History knows a skill by its label, which `category/name` or an alias leads to.
+    if changes.is_empty() {
+        changes = book.registry().history(Some(&entry.label())).await?;
+    }
+    for Hidden { entry: other, .. } in catalog.hidden() {
+        if other.label() == entry.label() && other.scope != entry.scope {
+            changes.retain(|change| change.scope != other.scope);
+        }
+    }
+    Ok(changes)
 }
 
 fn listed(changes: &[Logged]) -> Vec<Listed<'_, Logged>> {

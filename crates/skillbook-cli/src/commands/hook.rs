@@ -18,7 +18,10 @@ use std::{
 use anyhow::Result;
 use serde_json::{Value, json};
 use skillbook::Environment;
-use skills_core::text::{one_line, shorten};
+use skills_core::{
+    Problem,
+    text::{one_line, shorten},
+};
 
 use self::{
     answer::Visit,
@@ -33,6 +36,9 @@ use crate::{
 
 /// How long the database gets to close, once the answer is out.
 const CLOSING: Duration = Duration::from_millis(500);
+
+/// How many problems a session's start shows.
+const MAX_WARNINGS: usize = 3;
 
 #[derive(Clone, Debug, clap::Args)]
 pub(crate) struct Hook {
@@ -106,11 +112,15 @@ impl Hook {
 
         runtime.block_on(async {
             let visit = Visit::open(self, app, host, environment).await;
-            let (context, visit) = match visit {
-                Ok(visit) => (visit.answer(&event, &kind).await, Some(visit)),
-                Err(error) => (Err(error), None),
+            let ((context, problems), visit) = match visit {
+                // Side by side, so that a state which does not answer is waited for once.
+                Ok(visit) => {
+                    (tokio::join!(visit.answer(&event, &kind), visit.problems(&event)), Some(visit))
+                }
+                Err(error) => ((Err(error), Vec::new()), None),
             };
-            let _ = progress.send(Progress::Answered(document(&event, &kind, context)));
+            let answer = with_warning(document(&event, &kind, context), &problems);
+            let _ = progress.send(Progress::Answered(answer));
             if let Some(visit) = visit {
                 visit.book.database().close().await;
             }
@@ -137,6 +147,21 @@ fn document(event: &Event, kind: &Kind, context: Result<String>) -> Option<Value
             matches!(kind, Kind::Start { .. }).then(|| json!({"systemMessage": message}))
         }
     }
+}
+
+/// Adds the message that the host shows to its user, if there is anything to tell.
+fn with_warning(answer: Option<Value>, problems: &[Problem]) -> Option<Value> {
+    if problems.is_empty() {
+        return answer;
+    }
+    let mut answer = answer.unwrap_or(json!({}));
+    let mut lines = Vec::from_iter(answer["systemMessage"].as_str().map(str::to_owned));
+    for problem in problems.iter().take(MAX_WARNINGS) {
+        lines.push(format!("Skillbook: {}.", shorten(&one_line(&problem.to_string()), 600)));
+    }
+    lines.push("`skillbook doctor` shows all that is wrong.".to_owned());
+    answer["systemMessage"] = lines.join("\n").into();
+    Some(answer)
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

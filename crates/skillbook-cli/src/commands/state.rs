@@ -1,5 +1,7 @@
 //! `skillbook state`
 
+mod adopt;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -36,14 +38,20 @@ pub(crate) enum State {
         #[arg(long)]
         replace: bool,
     },
+    /// Take over the records that this project had before it was renamed or moved
+    Adopt(adopt::Adopt),
 }
 
 impl State {
     pub(crate) async fn run(self, app: &App) -> Outcome {
-        ensure!(app.speaker().may_write(), "only an owner or admin may export or import the state");
+        ensure!(
+            app.speaker().may_write(),
+            "only an owner or admin may export, import or adopt the state"
+        );
         let book = app.open().await?;
         let database = book.database();
         let (rows, verb, route) = match &self {
+            Self::Adopt(adopt) => return adopt.run(app, &book).await,
             Self::Export { file, .. } if file.as_os_str() == "-" => {
                 // Unwrapped, so that a closed pipe is seen for what it is.
                 return match database.export(io::stdout()).await {

@@ -113,3 +113,29 @@ fn a_run_leaves_no_log_for_the_next_to_read() {
     assert!(sandbox.path("project/here/state.db").exists());
     assert!(!sandbox.path("project/here/state.db-wal").exists());
 }
+
+#[test]
+fn two_skills_of_one_name_share_no_usage_or_history() {
+    let sandbox = Sandbox::new();
+    let text = "---\nname: deploy\ndescription: Use when deploying\n---\nShip it.\n";
+    for folder in [".agents/skills/api", ".agents/skills/web", "skills"] {
+        sandbox.write(&format!("project/{folder}/deploy/SKILL.md"), text.replace("it", folder));
+    }
+    for name in ["web/deploy", "web/deploy", "deploy"] {
+        sandbox.json(&["call", "load_skill", &json!({"name": name}).to_string()]);
+    }
+    sandbox.json(&["pin", "web/deploy"]);
+
+    let list = sandbox.json(&["list"]);
+    let hidden = list["shadowed"].as_array().unwrap();
+    assert_eq!(hidden.iter().map(|skill| &skill["uses"]).collect::<Vec<_>>(), [2, 0]);
+    let listed = sandbox.json(&["show", "deploy"]);
+    assert_eq!((&listed["uses"], &listed["pinned"]), (&json!(1), &json!(false)));
+    let history = |name| sandbox.json(&["history", name])["changes"].as_array().unwrap().len();
+    assert_eq!(["web/deploy", "api/deploy", "deploy"].map(history), [1, 0, 0]);
+
+    // The user's own now hides the project's, and did not inherit its past.
+    sandbox.json(&["pin", "deploy"]);
+    sandbox.write("home/.agents/skills/deploy/SKILL.md", text);
+    assert_eq!(history("deploy"), 0);
+}

@@ -14,6 +14,9 @@ use tokio::sync::OnceCell;
 use super::only_writers;
 use crate::{Result, Skillbook, Snapshot, error::blocking};
 
+/// How far ahead another host's clock may plausibly be.
+const MAX_CLOCK_SKEW: SignedDuration = SignedDuration::from_mins(5);
+
 /// How one dream differs from the default.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -40,9 +43,11 @@ impl Skillbook {
     ) -> Result<Report> {
         only_writers(speaker, "start a dream")?;
         let settings = &self.config().dream;
-        let last_activity = self.journal().last_activity(self.scopes()).await?;
+        let last_activity = self.last_activity().await?;
         let idle = SignedDuration::from_secs(settings.idle_seconds.into());
-        if options.if_idle && last_activity.is_some_and(|at| self.now().duration_since(at) < idle) {
+        let is_busy =
+            last_activity.plausible.is_some_and(|at| self.now().duration_since(at) < idle);
+        if options.if_idle && is_busy {
             return Ok(Report::empty(Ending::NotIdle));
         }
         let model = if options.dry_run { None } else { self.model()? };
@@ -69,6 +74,29 @@ impl Skillbook {
             }
         }
     }
+
+    async fn last_activity(&self) -> Result<Activity> {
+        let until = self.now().checked_add(MAX_CLOCK_SKEW).unwrap_or(Timestamp::MAX);
+        Ok(Activity {
+            plausible: self.journal().last_activity_until(self.scopes(), until).await?,
+            any: self.journal().last_activity(self.scopes()).await?,
+        })
+    }
+}
+
+/// The times of the latest events. If either moves on, something has happened.
+#[derive(Clone, Copy)]
+struct Activity {
+    /// Without the events that a wrong clock put in the future, which would hide the rest.
+    plausible: Option<Timestamp>,
+    /// With them, since it may be this clock that is wrong.
+    any: Option<Timestamp>,
+}
+
+impl Activity {
+    fn is_after(self, earlier: Self) -> bool {
+        self.plausible > earlier.plausible || self.any > earlier.any
+    }
 }
 
 struct Sleeper<'a> {
@@ -77,7 +105,7 @@ struct Sleeper<'a> {
     catalog: Arc<Catalog>,
     /// Built for the first rehearsal, since most dreams have none.
     snapshot: OnceCell<Snapshot>,
-    last_activity: Option<Timestamp>,
+    last_activity: Activity,
     is_stopped: AtomicBool,
 }
 
@@ -88,8 +116,9 @@ impl Host for Sleeper<'_> {
     }
 
     async fn should_stop(&self) -> bool {
-        let latest = self.book.journal().last_activity(self.book.scopes()).await;
-        self.is_stopped.load(Ordering::Relaxed) || latest.is_ok_and(|at| at > self.last_activity)
+        let latest = self.book.last_activity().await;
+        self.is_stopped.load(Ordering::Relaxed)
+            || latest.is_ok_and(|latest| latest.is_after(self.last_activity))
     }
 
     async fn closed(&self) -> Result<Closed, BoxError> {

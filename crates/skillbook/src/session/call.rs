@@ -57,7 +57,10 @@ impl Session {
 
         if let Some(entry) = reply.loaded.as_ref().filter(|_| has_state) {
             // A use that goes uncounted is no reason to withhold the skill.
-            let _ = self.loaded(entry).await;
+            tokio::select! {
+                _ = self.loaded(entry) => {}
+                () = self.book.writer_is_stuck() => {}
+            }
         }
         let is_write = |spec: &Spec| spec.name == name && spec.access == Access::Writers;
         if reply.ok && reply.proposal.is_none() && toolbox.specs(speaker).iter().any(is_write) {

@@ -4,6 +4,7 @@ use std::{borrow::Cow, fmt, ops::Deref, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
+use super::HiddenBy;
 use crate::{
     Availability, Scope, Skill, SkillKey,
     journal::{Pushes, Usage},
@@ -81,6 +82,8 @@ pub struct Entry {
     pub availability: Availability,
     /// What is known of it.
     pub notes: Notes,
+    /// Why it does not have its name to itself, if a listed skill would have the same key.
+    pub(super) outranked: Option<HiddenBy>,
 }
 
 impl Entry {
@@ -92,18 +95,33 @@ impl Entry {
             scope: Scope::USER,
             availability: Availability::Available,
             notes: Notes::default(),
+            outranked: None,
         }
     }
 
-    /// What its records are stored under.
+    /// What its records are stored under. A skill that is hidden by a namesake of the same scope
+    /// has its place for an owner, such as `./web`, so that the two share nothing.
     pub fn key(&self) -> SkillKey {
-        let owner = self.category().filter(|_| self.layer == Layer::Agent).map(str::to_owned);
+        let owner = match (self.layer, self.outranked) {
+            (Layer::Agent, _) => self.category().map(str::to_owned),
+            // The store finds its own skills by their keys, so theirs never change.
+            (Layer::Database, _) | (_, None) => None,
+            (_, Some(HiddenBy::Clash)) => Some(format!("./{}", self.category().unwrap_or("."))),
+            (layer, Some(_)) => Some(format!("../{layer}")),
+        };
         SkillKey { scope: self.scope.clone(), owner, name: self.name().clone() }
     }
 
-    /// The name to show: `agent/name` for an agent's own skill, else the name.
+    /// The name to show: `agent/name` for an agent's own skill, `category/name` for one that lost
+    /// a name clash, and else the name.
     pub fn label(&self) -> Cow<'_, str> {
-        if self.layer == Layer::Agent { self.qualified_name() } else { self.name().as_str().into() }
+        match (self.layer, self.outranked) {
+            (Layer::Agent, _) => self.qualified_name(),
+            (_, Some(HiddenBy::Clash)) => {
+                format!("{}/{}", self.category().unwrap_or("."), self.name()).into()
+            }
+            _ => self.name().as_str().into(),
+        }
     }
 
     /// Its summary where one was written, else its description.

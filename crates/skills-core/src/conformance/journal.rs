@@ -18,14 +18,29 @@ pub async fn journal(journal: &dyn Journal) -> Result<(), StoreError> {
     folding_drops_events_and_keeps_totals(journal).await
 }
 
-/// Checks [`Journal::pushes`] and [`Journal::turns`], which a journal may leave at their defaults.
+/// Checks what a journal may leave at its default: [`Journal::pushes`], [`Journal::turns`] and
+/// [`Journal::last_activity_until`].
 ///
 /// # Panics
 ///
 /// At the first answer that breaks the contract.
 pub async fn journal_of_turns(journal: &dyn Journal) -> Result<(), StoreError> {
     only_what_recall_chose_counts_as_pushed(journal).await?;
-    turns_are_listed_newest_first(journal).await
+    turns_are_listed_newest_first(journal).await?;
+    an_event_from_the_future_hides_no_activity(journal).await
+}
+
+async fn an_event_from_the_future_hides_no_activity(
+    journal: &dyn Journal,
+) -> Result<(), StoreError> {
+    let chat = session("future");
+    journal.append(&chat, None, &[Event::Turn], day(9000)).await?;
+    journal.append(&chat, None, &[Event::Turn], day(30)).await?;
+    let scopes = [chat.scope];
+    assert_eq!(journal.last_activity_until(&scopes, day(29)).await?, None);
+    assert_eq!(journal.last_activity_until(&scopes, day(30)).await?, Some(day(30)));
+    assert_eq!(journal.last_activity_until(&scopes, day(9001)).await?, Some(day(9000)));
+    Ok(())
 }
 
 async fn only_what_recall_chose_counts_as_pushed(journal: &dyn Journal) -> Result<(), StoreError> {

@@ -152,9 +152,18 @@ impl Journal for MemoryJournal {
     }
 
     async fn last_activity(&self, scopes: &[Scope]) -> Result<Option<Timestamp>, StoreError> {
+        self.last_activity_until(scopes, Timestamp::MAX).await
+    }
+
+    async fn last_activity_until(
+        &self,
+        scopes: &[Scope],
+        until: Timestamp,
+    ) -> Result<Option<Timestamp>, StoreError> {
         let tables = self.tables();
         let in_scope = tables.sessions.iter().filter(|(key, _)| scopes.contains(&key.scope));
-        Ok(in_scope.flat_map(|(_, session)| &session.events).map(|(_, at)| *at).max())
+        let times = in_scope.flat_map(|(_, session)| &session.events).map(|(_, at)| *at);
+        Ok(times.filter(|at| *at <= until).max())
     }
 
     async fn keep_snapshot(&self, text: &str, at: Timestamp) -> Result<Digest, StoreError> {

@@ -63,6 +63,21 @@ fn values_are_redacted_where_people_put_them() {
 }
 
 #[test]
+fn what_is_redacted_is_not_redacted_again() {
+    for text in [
+        "The password is [redacted], so log in.",
+        "Send token: [redacted].",
+        r#"{"token":[redacted],"user":"bo"}"#,
+        r#"{"password": "[redacted]"}"#,
+        "postgres://ada:[redacted]@db/skills",
+    ] {
+        assert_eq!(redact(text), text);
+    }
+    assert_eq!(redact("token=[redacted],password=abc"), "token=[redacted],password=[redacted]");
+    assert_eq!(redact("token=[redacted]hunter2"), "token=[redacted]");
+}
+
+#[test]
 fn ordinary_text_stays() {
     for text in [
         "The token is expired, so reset the password for me.",

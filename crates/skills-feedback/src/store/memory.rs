@@ -10,7 +10,9 @@ use std::{
 use jiff::Timestamp;
 use skills_core::{Digest, Scope, SessionKey, SkillKey, StoreError, async_trait};
 
-use super::{FeedbackStore, Forget, Forgotten, Learned, MAX_FEEDBACK, MAX_SUMMARIES, Mark};
+use super::{
+    FeedbackStore, Forget, Forgotten, Learned, MAX_FEEDBACK, MAX_LEASE, MAX_SUMMARIES, Mark,
+};
 use crate::{Exchange, Feedback, Lesson, Prompt};
 
 /// A [`FeedbackStore`] and [`LessonStore`](crate::LessonStore) in memory.
@@ -168,7 +170,8 @@ impl FeedbackStore for MemoryStore {
         until: Timestamp,
     ) -> Result<bool, StoreError> {
         let leases = &mut self.tables().leases;
-        let is_free = leases.get(library).is_none_or(|(who, end)| who == holder || *end <= now);
+        let is_over = |end: Timestamp| end <= now || end.duration_since(until) > MAX_LEASE;
+        let is_free = leases.get(library).is_none_or(|(who, end)| who == holder || is_over(*end));
         if is_free {
             leases.insert(library.clone(), (holder.to_owned(), until));
         }

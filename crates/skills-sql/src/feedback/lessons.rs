@@ -8,12 +8,14 @@ use skills_feedback::{
     lesson::{MAX_LESSONS, Origin, surplus},
     store::Forget,
 };
-use sqlx::{AnyConnection, AssertSqlSafe, query, query::Query, query_as, query_scalar};
+use sqlx::AssertSqlSafe;
 
 use super::prompts;
 use crate::{
     Database,
     columns::{damaged, from_json, json},
+    engine::Connection,
+    query::{Query, query, query_as, query_scalar},
 };
 
 const COLUMNS: [&str; 9] = [
@@ -63,7 +65,7 @@ impl LessonStore for Database {
     }
 
     async fn lessons(&self) -> Result<Vec<Lesson>, StoreError> {
-        self.run(async { list(&mut *self.read().await?).await }).await
+        self.run(async { list(&mut self.read().await?).await }).await
     }
 
     async fn teaching_prompts(&self) -> Result<Vec<Prompt>, StoreError> {
@@ -72,7 +74,7 @@ impl LessonStore for Database {
 
     async fn lessons_version(&self) -> Result<Digest, StoreError> {
         self.run(async {
-            let summary: String = query_scalar(VERSION).fetch_one(&mut *self.read().await?).await?;
+            let summary: String = query_scalar(VERSION).fetch_one(&mut self.read().await?).await?;
             Ok(Digest::of(summary))
         })
         .await
@@ -81,7 +83,7 @@ impl LessonStore for Database {
     async fn drop_lessons(&self, keys: &[Digest]) -> Result<(), StoreError> {
         self.run(async {
             let mut transaction = self.write().await?;
-            query(self.sql(DROP)).bind(json(keys)?).execute(&mut *transaction).await?;
+            query(self.sql(DROP)).bind(json(keys)?).execute(&mut transaction).await?;
             transaction.commit().await
         })
         .await
@@ -99,7 +101,7 @@ impl LessonStore for Database {
             };
             let mut transaction = self.write().await?;
             let bound = arguments.iter().fold(query(self.sql(statement)), Query::bind);
-            let erased = bound.execute(&mut *transaction).await?.rows_affected();
+            let erased = bound.execute(&mut transaction).await?;
             transaction.commit().await?;
             Ok(erased)
         })
@@ -109,15 +111,32 @@ impl LessonStore for Database {
     async fn clear_lessons(&self) -> Result<(), StoreError> {
         self.run(async {
             let mut transaction = self.write().await?;
-            query("DELETE FROM lessons").execute(&mut *transaction).await?;
-            query("DELETE FROM kept_prompts").execute(&mut *transaction).await?;
+            query("DELETE FROM lessons").execute(&mut transaction).await?;
+            query("DELETE FROM kept_prompts").execute(&mut transaction).await?;
             transaction.commit().await
         })
         .await
     }
 }
 
-async fn list(connection: &mut AnyConnection) -> sqlx::Result<Vec<Lesson>> {
+/// Moves the lessons of one scope, and those of its skills, to another.
+pub(crate) async fn move_lessons(
+    database: &Database,
+    connection: &mut Connection,
+    old: &Scope,
+    new: &Scope,
+) -> sqlx::Result<()> {
+    let mut lessons = list(connection).await?;
+    for Lesson { scope, skills, .. } in &mut lessons {
+        let scopes = skills.iter_mut().map(|skill| &mut skill.scope).chain([scope]);
+        scopes.filter(|scope| *scope == old).for_each(|scope| *scope = new.clone());
+    }
+    // Keys and checksums follow from the scopes. Storing all of them again keeps their order.
+    query("DELETE FROM lessons").execute(connection).await?;
+    keep(database, connection, &lessons).await.map(drop)
+}
+
+async fn list(connection: &mut Connection) -> sqlx::Result<Vec<Lesson>> {
     let rows: Vec<Row> = query_as(LIST).fetch_all(connection).await?;
     rows.into_iter().map(lesson).collect()
 }
@@ -133,12 +152,12 @@ fn lesson((scope, origin, speaker, session, feedback, skills, words): Row) -> sq
 
 async fn keep(
     database: &Database,
-    connection: &mut AnyConnection,
+    connection: &mut Connection,
     lessons: &[Lesson],
 ) -> sqlx::Result<u64> {
     let keys: Vec<_> = lessons.iter().map(|lesson| lesson.key().to_string()).collect();
     let stored = query_as(database.sql(ORIGINS)).bind(json(&keys)?);
-    let stored: Vec<(String, String)> = stored.fetch_all(&mut *connection).await?;
+    let stored: Vec<(String, String)> = stored.fetch_all(connection).await?;
     let mut origins = HashMap::<&str, Origin>::new();
     for (key, origin) in &stored {
         origins.insert(key, origin.parse().map_err(damaged)?);
@@ -153,7 +172,7 @@ async fn keep(
         }
     }
     let replaced = json(&Vec::from_iter(winners.keys()))?;
-    query(database.sql(DROP)).bind(replaced).execute(&mut *connection).await?;
+    query(database.sql(DROP)).bind(replaced).execute(connection).await?;
 
     let mut positions = Vec::from_iter(winners.into_values());
     positions.sort_unstable();
@@ -172,7 +191,7 @@ async fn keep(
                 .bind(json(&lesson.skills)?)
                 .bind(lesson.text.as_str());
         }
-        insert.execute(&mut *connection).await?;
+        insert.execute(connection).await?;
     }
     trim(database, connection).await
 }
@@ -191,14 +210,13 @@ fn checksum(lesson: &Lesson) -> sqlx::Result<i64> {
 }
 
 /// Drops the lessons that are too many, and counts them.
-async fn trim(database: &Database, connection: &mut AnyConnection) -> sqlx::Result<u64> {
-    let count: i64 =
-        query_scalar("SELECT COUNT(*) FROM lessons").fetch_one(&mut *connection).await?;
+async fn trim(database: &Database, connection: &mut Connection) -> sqlx::Result<u64> {
+    let count: i64 = query_scalar("SELECT COUNT(*) FROM lessons").fetch_one(connection).await?;
     if count <= MAX_LESSONS as i64 {
         return Ok(0);
     }
     let all = query_as("SELECT identity, scope, skills FROM lessons ORDER BY id");
-    let rows: Vec<(String, String, String)> = all.fetch_all(&mut *connection).await?;
+    let rows: Vec<(String, String, String)> = all.fetch_all(connection).await?;
     let mut labels: Vec<(Scope, Vec<SkillKey>)> = Vec::new();
     for (_, scope, skills) in &rows {
         labels.push((Scope::named(scope), from_json(skills)?));
@@ -206,5 +224,5 @@ async fn trim(database: &Database, connection: &mut AnyConnection) -> sqlx::Resu
     let positions = surplus(labels.iter().map(|(scope, skills)| (scope, &skills[..])));
     let keys: Vec<_> = positions.into_iter().map(|position| &rows[position].0).collect();
     let dropped = query(database.sql(DROP)).bind(json(&keys)?).execute(connection).await?;
-    Ok(dropped.rows_affected())
+    Ok(dropped)
 }

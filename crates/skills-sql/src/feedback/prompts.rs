@@ -2,11 +2,11 @@
 
 use skills_core::{Scope, SessionKey};
 use skills_feedback::{Prompt, Redacted};
-use sqlx::{Any, any::AnyArguments, query, query::Query, query_as};
 
 use crate::{
     Database,
     columns::{json, owner, skill_key},
+    query::{Query, query, query_as},
 };
 
 /// Drops the prompt with this text, unless it teaches more than `$5` does.
@@ -34,10 +34,7 @@ const TEACHING: &str = "
 
 type Row = (String, String, String, String, i64, String, String, String);
 
-fn on_skill(
-    statement: &'static str,
-    Prompt { skill, .. }: &Prompt,
-) -> Query<'static, Any, AnyArguments> {
+fn on_skill(statement: &'static str, Prompt { skill, .. }: &Prompt) -> Query {
     query(statement).bind(skill.scope.as_str()).bind(owner(skill)).bind(skill.name.as_str())
 }
 
@@ -46,13 +43,10 @@ pub(super) async fn keep(database: &Database, prompts: &[Prompt]) -> sqlx::Resul
     for prompt in prompts {
         let with_text =
             |sql| on_skill(sql, prompt).bind(prompt.text.as_str()).bind(i64::from(prompt.teaches));
-        with_text(REMOVE).execute(&mut *transaction).await?;
+        with_text(REMOVE).execute(&mut transaction).await?;
         let add = with_text(ADD).bind(prompt.session.scope.as_str()).bind(&prompt.session.id);
-        add.bind(&prompt.speaker).execute(&mut *transaction).await?;
-        on_skill(TRIM, prompt)
-            .bind(Prompt::MAX_PER_SKILL as i64)
-            .execute(&mut *transaction)
-            .await?;
+        add.bind(&prompt.speaker).execute(&mut transaction).await?;
+        on_skill(TRIM, prompt).bind(Prompt::MAX_PER_SKILL as i64).execute(&mut transaction).await?;
     }
     transaction.commit().await
 }
@@ -61,19 +55,19 @@ pub(super) async fn remove(database: &Database, prompts: &[Prompt]) -> sqlx::Res
     let mut transaction = database.write().await?;
     for prompt in prompts {
         let remove = on_skill(REMOVE, prompt).bind(prompt.text.as_str()).bind(1_i64);
-        remove.execute(&mut *transaction).await?;
+        remove.execute(&mut transaction).await?;
     }
     transaction.commit().await
 }
 
 pub(super) async fn list(database: &Database, scopes: &[Scope]) -> sqlx::Result<Vec<Prompt>> {
     let list = query_as(database.sql(LIST)).bind(json(scopes)?);
-    let rows: Vec<Row> = list.fetch_all(&mut *database.read().await?).await?;
+    let rows: Vec<Row> = list.fetch_all(&mut database.read().await?).await?;
     rows.into_iter().map(prompt).collect()
 }
 
 pub(super) async fn teaching(database: &Database) -> sqlx::Result<Vec<Prompt>> {
-    let rows: Vec<Row> = query_as(TEACHING).fetch_all(&mut *database.read().await?).await?;
+    let rows: Vec<Row> = query_as(TEACHING).fetch_all(&mut database.read().await?).await?;
     rows.into_iter().map(prompt).collect()
 }
 

@@ -5,11 +5,11 @@ use skills_feedback::{
     Feedback, Redacted,
     store::{Forget, Forgotten, MAX_FEEDBACK},
 };
-use sqlx::{query, query::Query, query_as, query_scalar};
 
 use crate::{
     Database,
     columns::{damaged, from_json, json, millis, time},
+    query::{Query, query, query_as, query_scalar},
 };
 
 const ADD: &str = "
@@ -63,16 +63,16 @@ pub(super) async fn add(database: &Database, feedback: &Feedback) -> sqlx::Resul
         .bind(exchange.map(json).transpose()?)
         .bind(json(&feedback.skills)?)
         .bind(millis(feedback.at))
-        .fetch_one(&mut *transaction)
+        .fetch_one(&mut transaction)
         .await?;
-    query(TRIM).bind(scope).bind(MAX_FEEDBACK as i64).execute(&mut *transaction).await?;
+    query(TRIM).bind(scope).bind(MAX_FEEDBACK as i64).execute(&mut transaction).await?;
     transaction.commit().await?;
     Ok(id.unsigned_abs())
 }
 
 pub(super) async fn list(database: &Database, scopes: &[Scope]) -> sqlx::Result<Vec<Feedback>> {
     let list = query_as(database.sql(LIST)).bind(json(scopes)?);
-    let rows: Vec<Row> = list.fetch_all(&mut *database.read().await?).await?;
+    let rows: Vec<Row> = list.fetch_all(&mut database.read().await?).await?;
     rows.into_iter().map(feedback).collect()
 }
 
@@ -99,7 +99,7 @@ pub(super) async fn forget(database: &Database, what: &Forget) -> sqlx::Result<F
     let mut counts = [0; 4];
     for (statement, count) in statements.iter().zip(&mut counts) {
         let bound = arguments.iter().fold(query(database.sql(statement)), Query::bind);
-        *count = bound.execute(&mut *transaction).await?.rows_affected();
+        *count = bound.execute(&mut transaction).await?;
     }
     transaction.commit().await?;
     Ok(Forgotten { feedback: counts[0], prompts: counts[1] })

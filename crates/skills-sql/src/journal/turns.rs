@@ -7,11 +7,12 @@ use skills_core::{
     Scope, SessionKey, SkillKey,
     journal::{Event, Pushes, TurnRecord, pushed_skills},
 };
-use sqlx::{AnyConnection, query, query_as};
 
 use crate::{
     Database,
     columns::{from_json, json, millis, owner, skill_key, time},
+    engine::Connection,
+    query::{query, query_as},
 };
 
 const COUNT_PUSH: &str = "
@@ -40,7 +41,7 @@ const TURNS: &str = "
     ORDER BY latest.at DESC, latest.session, latest.position DESC, own.position";
 
 pub(super) async fn count_pushes(
-    connection: &mut AnyConnection,
+    connection: &mut Connection,
     events: &[Event],
     at: Timestamp,
 ) -> sqlx::Result<()> {
@@ -49,7 +50,7 @@ pub(super) async fn count_pushes(
     skills.sort();
     for skill in &skills {
         let count = query(COUNT_PUSH).bind(skill.scope.as_str()).bind(owner(skill));
-        count.bind(skill.name.as_str()).bind(millis(at)).execute(&mut *connection).await?;
+        count.bind(skill.name.as_str()).bind(millis(at)).execute(connection).await?;
     }
     Ok(())
 }
@@ -60,7 +61,7 @@ pub(super) async fn pushes(
 ) -> sqlx::Result<HashMap<SkillKey, Pushes>> {
     let all = query_as(database.sql(PUSHES)).bind(json(scopes)?);
     let rows: Vec<(String, String, String, i64, i64)> =
-        all.fetch_all(&mut *database.read().await?).await?;
+        all.fetch_all(&mut database.read().await?).await?;
     let mut pushes = HashMap::new();
     for (scope, owner, name, count, last) in rows {
         let totals = Pushes::new(count.unsigned_abs(), time(last)?);
@@ -80,7 +81,7 @@ pub(super) async fn latest(
         .bind(json(&Event::Turn)?)
         .bind(session.map(str::to_owned))
         .bind(i64::try_from(limit).unwrap_or(i64::MAX))
-        .fetch_all(&mut *database.read().await?)
+        .fetch_all(&mut database.read().await?)
         .await?;
     let mut turns = Vec::new();
     for rows in rows.chunk_by(|(id, turn, ..), (next_id, next, ..)| id == next_id && turn == next) {

@@ -1,87 +1,114 @@
 //! The registry's lock. It spans several transactions, and the system frees it if its holder dies.
 
-use std::{
-    fs::{File, TryLockError},
-    io,
-    path::PathBuf,
-    time::{Duration, Instant},
+mod file;
+#[cfg(feature = "postgres")]
+mod server;
+
+use std::time::{Duration, Instant};
+
+use tokio::{
+    sync::OwnedMutexGuard,
+    time::{sleep, timeout},
 };
 
-use sqlx::AnyConnection;
-use tokio::sync::OwnedMutexGuard;
+use self::file::FileLock;
+#[cfg(feature = "postgres")]
+use self::server::ServerLock;
+use crate::{
+    Database,
+    engine::{Holder, Pool, Transaction},
+    waiting::SLICE,
+};
 
-use crate::{Database, engine::Engine};
+/// How long a writer waits for the others. A server ends a silent holder before that.
+const PATIENCE: Duration = Duration::from_secs(75);
+/// The lock of a process that has just died takes a moment to come free.
+const MOMENT: Duration = Duration::from_millis(300);
+const DEED: &str = "is changing skills";
 
-/// How long a writer waits for the others' lock on a file.
-const PATIENCE: Duration = Duration::from_secs(60);
-
-/// The key spells "skillrg". The server ends a holder that has gone silent, where its version can,
-/// before a waiter gives up.
-const SERVER_LOCK: &str = "
-    SET lock_timeout = '90s';
-    SET default_transaction_isolation = 'read committed';
-    SELECT set_config(name, '60s', false) FROM pg_settings
-    WHERE name IN ('idle_session_timeout', 'idle_in_transaction_session_timeout');
-    SELECT pg_advisory_lock(32487722856510055)";
-
-pub(super) struct Held {
+pub(crate) struct Held {
     between_processes: Across,
     _in_process: OwnedMutexGuard<()>,
 }
 
 enum Across {
     Nothing,
-    File { _locked: File },
-    Server(Box<AnyConnection>),
+    File(FileLock),
+    #[cfg(feature = "postgres")]
+    Server(Box<ServerLock>),
 }
 
 impl Held {
-    pub(super) async fn take(database: &Database) -> sqlx::Result<Self> {
-        // So that a process has one waiter, and its pool stays free for readers.
+    /// Waits for the lock, and lets the handle tell for whom.
+    pub(crate) async fn take(database: &Database) -> sqlx::Result<Self> {
+        // So that a process has one waiter.
         let in_process = database.registry_queue().lock_owned().await;
-        let connection = database.read().await?;
-        let between_processes = match database.engine() {
-            Engine::Memory => Across::Nothing,
-            Engine::File(path) => {
-                drop(connection);
-                Across::File { _locked: lock_file(path.with_extension("lock")).await? }
-            }
-            Engine::Server(_) => {
-                // Out of the pool for good: closing it is what frees the lock.
-                let mut connection = connection.detach();
-                sqlx::raw_sql(SERVER_LOCK).execute(&mut connection).await?;
-                Across::Server(Box::new(connection))
-            }
-        };
-        Ok(Self { between_processes, _in_process: in_process })
+        let mut lock = Across::open(database).await?;
+        let mut wait = database.waiting().wait(PATIENCE);
+        while !lock.take_within(SLICE).await? {
+            wait.go_on_behind(lock.holder().await)?;
+        }
+        Ok(Self { between_processes: lock, _in_process: in_process })
     }
 
-    /// The connection that holds a server's lock. Writes must use it, so that a holder who has
-    /// lost the lock, as when the server restarts, can write no more.
-    pub(super) fn connection(&mut self) -> Option<&mut AnyConnection> {
+    /// The lock if it is free, or else who has it.
+    pub(crate) async fn try_take(database: &Database) -> sqlx::Result<Result<Self, Holder>> {
+        let Ok(in_process) = timeout(MOMENT, database.registry_queue().lock_owned()).await else {
+            return Ok(Err(Holder::process(Some(std::process::id()), DEED)));
+        };
+        let mut lock = Across::open(database).await?;
+        if !lock.take_within(MOMENT).await? {
+            return Ok(Err(lock.holder().await));
+        }
+        Ok(Ok(Self { between_processes: lock, _in_process: in_process }))
+    }
+
+    /// A transaction to write in. It fails if the lock was lost, as when the server restarts.
+    pub(crate) async fn write(&mut self, database: &Database) -> sqlx::Result<Transaction> {
         match &mut self.between_processes {
-            Across::Server(connection) => Some(connection),
-            Across::Nothing | Across::File { .. } => None,
+            Across::Nothing | Across::File(_) => database.write().await,
+            #[cfg(feature = "postgres")]
+            Across::Server(lock) => lock.write(database).await,
         }
     }
 }
 
-/// Polls, since a thread that blocks on a lock can be neither timed out nor cancelled.
-async fn lock_file(path: PathBuf) -> io::Result<File> {
-    let mut options = File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    let open = move || options.write(true).create(true).truncate(false).open(path);
-    let (file, start) = (tokio::task::spawn_blocking(open).await??, Instant::now());
-    loop {
-        match file.try_lock() {
-            Ok(()) => return Ok(file),
-            Err(TryLockError::Error(error)) => return Err(error),
-            Err(TryLockError::WouldBlock) if start.elapsed() > PATIENCE => {
-                let cause = "another process has been changing skills for a minute; end it";
-                return Err(io::Error::new(io::ErrorKind::TimedOut, cause));
+impl Across {
+    async fn open(database: &Database) -> sqlx::Result<Self> {
+        Ok(match database.pool().await? {
+            Pool::Sqlite(_, None) => Self::Nothing,
+            Pool::Sqlite(_, Some(path)) => {
+                Self::File(FileLock::open(path.with_extension("lock")).await?)
             }
-            Err(TryLockError::WouldBlock) => tokio::time::sleep(Duration::from_millis(5)).await,
+            #[cfg(feature = "postgres")]
+            Pool::Server(pool) => Self::Server(Box::new(ServerLock::open(pool).await?)),
+        })
+    }
+
+    /// Polls. A thread that blocks on a file can be neither timed out nor cancelled, and waiters
+    /// that block on a server could take every session that a pooler has left for the holder.
+    async fn take_within(&mut self, patience: Duration) -> sqlx::Result<bool> {
+        let start = Instant::now();
+        loop {
+            let (is_taken, pause) = match self {
+                Self::Nothing => return Ok(true),
+                Self::File(lock) => (lock.try_take()?, 5),
+                #[cfg(feature = "postgres")]
+                Self::Server(lock) => (lock.try_take().await?, 25),
+            };
+            if is_taken || start.elapsed() > patience {
+                return Ok(is_taken);
+            }
+            sleep(Duration::from_millis(pause)).await;
+        }
+    }
+
+    async fn holder(&mut self) -> Holder {
+        match self {
+            Self::Nothing => Holder::process(None, DEED),
+            Self::File(lock) => Holder::process(lock.holder(), DEED),
+            #[cfg(feature = "postgres")]
+            Self::Server(lock) => Holder::session(lock.holder().await, DEED),
         }
     }
 }

@@ -4,17 +4,13 @@ use base64::prelude::*;
 use futures_util::TryStreamExt;
 use serde::Serialize;
 use sqlx::{
-    AssertSqlSafe, Row,
+    AssertSqlSafe, Row, SqlSafeStr,
     any::{AnyRow, AnyTypeInfoKind},
 };
 use tokio::io::{AsyncWrite, AsyncWriteExt, BufWriter};
 
 use super::{Cell, FORMAT, Failure, Header, Line, TransferError, VERSION};
-use crate::{
-    Database,
-    columns::json,
-    schema::{self, Column},
-};
+use crate::{Database, columns::json, engine::Column, schema};
 
 impl Database {
     /// Writes everything, in every scope, as it is at one moment, while others go on writing.
@@ -39,7 +35,7 @@ async fn export(database: &Database, mut file: impl AsyncWrite + Unpin) -> Resul
             .await?;
 
         let all = format!("SELECT * FROM {} ORDER BY 1", table.name);
-        let mut all = sqlx::query(AssertSqlSafe(all)).fetch(&mut *moment);
+        let mut all = moment.stream(AssertSqlSafe(all).into_sql_str(), Vec::new());
         while let Some(row) = all.try_next().await? {
             write(&mut file, &Line::Row(cells(&row, &columns)?)).await?;
             rows += 1;

@@ -4,16 +4,15 @@ use std::{fmt::Display, mem};
 
 use base64::prelude::*;
 use skills_core::text;
-use sqlx::{
-    AnyConnection, Arguments, AssertSqlSafe,
-    any::{AnyArguments, AnyTypeInfoKind},
-};
+use sqlx::{AssertSqlSafe, any::AnyTypeInfoKind};
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader};
 
 use super::{Cell, Existing, FORMAT, Failure, Header, Line, TransferError, VERSION};
 use crate::{
     Database,
-    schema::{self, Column, Table},
+    engine::{Column, Connection},
+    query::{Query, Value, query},
+    schema::{self, Table},
 };
 
 const MAX_HEADER_BYTES: u64 = 4 << 10;
@@ -74,18 +73,16 @@ async fn import(
     Ok(imported)
 }
 
-async fn clear(connection: &mut AnyConnection, existing: Existing) -> Result<(), Failure> {
+async fn clear(connection: &mut Connection, existing: Existing) -> Result<(), Failure> {
     // Children go before their parents.
     for Table { name, .. } in schema::tables().into_iter().rev() {
         // Merely listing skills sights them, which is nothing to protect.
         let precious = if name == "skill_usage" { "uses > 0" } else { "TRUE" };
         let any = AssertSqlSafe(format!("SELECT 1 FROM {name} WHERE {precious} LIMIT 1"));
-        if existing == Existing::Refuse
-            && sqlx::query(any).fetch_optional(&mut *connection).await?.is_some()
-        {
+        if existing == Existing::Refuse && query(any).fetch_optional(connection).await?.is_some() {
             return Err(TransferError::NotEmpty { table: name }.into());
         }
-        sqlx::query(AssertSqlSafe(format!("DELETE FROM {name}"))).execute(&mut *connection).await?;
+        query(AssertSqlSafe(format!("DELETE FROM {name}"))).execute(connection).await?;
     }
     Ok(())
 }
@@ -152,7 +149,7 @@ fn invalid(line: u64, cause: impl Display) -> Failure {
 struct Batch<'a> {
     table: &'a Table,
     columns: Vec<&'a Column>,
-    values: AnyArguments,
+    values: Vec<Value>,
     bytes: usize,
 }
 
@@ -163,7 +160,7 @@ impl<'a> Batch<'a> {
             column.ok_or_else(|| format!("the table {} has no column {name:?}", table.name))
         };
         let columns = names.iter().map(find).collect::<Result<_, _>>()?;
-        Ok(Self { table, columns, values: AnyArguments::default(), bytes: 0 })
+        Ok(Self { table, columns, values: Vec::new(), bytes: 0 })
     }
 
     fn push(&mut self, cells: Vec<Cell>, bytes: usize) -> Result<(), skills_core::BoxError> {
@@ -176,15 +173,19 @@ impl<'a> Batch<'a> {
         }
         self.bytes += bytes;
         for (cell, column) in cells.into_iter().zip(&self.columns) {
-            match (cell, column.kind) {
-                (Cell::Text(text), Text) => self.values.add(text),
-                (Cell::Integer(number), BigInt) => self.values.add(number),
-                (Cell::Bytes { base64 }, Blob) => self.values.add(BASE64_STANDARD.decode(base64)?),
-                (Cell::Null, Text) => self.values.add(None::<String>),
-                (Cell::Null, Blob) => self.values.add(None::<Vec<u8>>),
-                (Cell::Null, _) => self.values.add(None::<i64>),
-                _ => Err(format!("the value of {} is of the wrong type", column.name).into()),
-            }?;
+            self.values.push(match (cell, column.kind) {
+                (Cell::Text(text), Text) => text.into(),
+                (Cell::Integer(number), BigInt) => number.into(),
+                (Cell::Bytes { base64 }, Blob) => {
+                    Value::Bytes(Some(BASE64_STANDARD.decode(base64)?))
+                }
+                (Cell::Null, Text) => Value::Text(None),
+                (Cell::Null, Blob) => Value::Bytes(None),
+                (Cell::Null, _) => Value::Integer(None),
+                _ => {
+                    return Err(format!("the value of {} is of the wrong type", column.name).into());
+                }
+            });
         }
         Ok(())
     }
@@ -193,7 +194,7 @@ impl<'a> Batch<'a> {
         self.values.len() >= BATCH_VALUES || self.bytes >= BATCH_BYTES
     }
 
-    async fn insert(&mut self, connection: &mut AnyConnection, line: u64) -> Result<(), Failure> {
+    async fn insert(&mut self, connection: &mut Connection, line: u64) -> Result<(), Failure> {
         let values = mem::take(&mut self.values);
         self.bytes = 0;
         let names: Vec<_> = self.columns.iter().map(|column| column.name.as_str()).collect();
@@ -201,7 +202,7 @@ impl<'a> Batch<'a> {
         let rows: Vec<_> = marks.chunks(names.len()).map(|row| row.join(", ")).collect();
         let (table, names, rows) = (self.table.name, names.join(", "), rows.join("), ("));
         let insert = AssertSqlSafe(format!("INSERT INTO {table} ({names}) VALUES ({rows})"));
-        match sqlx::query_with(insert, values).execute(connection).await {
+        match values.into_iter().fold(query(insert), Query::bind).execute(connection).await {
             Ok(_) => Ok(()),
             Err(sqlx::Error::Database(error)) if error.kind() != sqlx::error::ErrorKind::Other => {
                 Err(invalid(

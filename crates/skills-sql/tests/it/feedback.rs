@@ -11,7 +11,8 @@ on_each_engine!(
 );
 
 async fn keeps_the_contract(place: &Place) -> Outcome {
-    Ok(conformance::store(&place.open()).await?)
+    conformance::store(&place.open()).await?;
+    Ok(conformance::lease_from_the_future(&place.open()).await?)
 }
 
 async fn keeps_the_contract_of_lessons(place: &Place) -> Outcome {

@@ -23,6 +23,7 @@ on_each_engine!(
     sixteen_processes_lose_nothing,
     a_writer_killed_at_any_step_leaves_all_or_nothing,
     an_edit_made_after_a_kill_stays,
+    a_reader_does_not_wait_for_the_lock,
 );
 
 const SIXTEEN: &str = "registry::sixteen_processes_lose_nothing::sqlite";
@@ -35,6 +36,16 @@ async fn keeps_the_contract_in_memory() -> Outcome {
 
 async fn keeps_the_contract(place: &Place) -> Outcome {
     Ok(conformance::store(Arc::new(place.open())).await?)
+}
+
+async fn a_reader_does_not_wait_for_the_lock(place: &Place) -> Outcome {
+    let (writer, reader) = (place.open(), place.open());
+    let lock = writer.try_lock().await?.ok_or("it was free")?;
+    assert!(reader.try_lock().await?.is_none());
+    assert!(writer.try_lock().await?.is_none());
+    drop(lock);
+    reader.lock().await?;
+    Ok(())
 }
 
 async fn a_change_on_one_host_shows_on_another(place: &Place) -> Outcome {

@@ -7,7 +7,7 @@ use skillbook::{
     Config, Environment, Session, Skillbook, Speaker, TurnOptions, skills_context::Delivery,
 };
 use skills_core::{
-    Entry,
+    Entry, Problem,
     text::{defuse, one_line, shorten},
 };
 
@@ -79,6 +79,15 @@ impl Visit {
             }
             Kind::Prompt(prompt) => self.turn(&session, prompt).await,
             Kind::Load(name) => self.load(&session, name).await,
+        }
+    }
+
+    /// What the user should be told of the state and the caches.
+    pub(super) async fn problems(&self, event: &Event) -> Vec<Problem> {
+        if event.opens_session() {
+            self.book.opening_checkup(&self.speaker).await
+        } else {
+            Vec::new()
         }
     }
 

@@ -81,6 +81,11 @@ impl Event {
         Some(self.agent_id.as_ref().map_or_else(|| id.clone(), |agent| format!("{id}/{agent}")))
     }
 
+    /// Whether it opens a session, or takes one up again. A compaction does neither.
+    pub(super) fn opens_session(&self) -> bool {
+        self.name() == "SessionStart" && self.source.as_deref() != Some("compact")
+    }
+
     /// The host that sent it, where that shows.
     pub(super) fn host(&self) -> Option<Host> {
         let transcript = self.transcript_path.as_ref().and_then(|path| Path::new(path).file_name());
