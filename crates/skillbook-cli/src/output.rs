@@ -58,6 +58,12 @@ pub(crate) fn table<const N: usize>(
     out.flush()
 }
 
+/// A chance, for people.
+pub(crate) fn percent(chance: f32) -> String {
+    // Rounded down, so that only a certainty reads as one.
+    format!("{:.0}%", (100.0 * chance + 0.001).floor())
+}
+
 /// A remark on standard error. Failing to make one is no reason to stop.
 pub(crate) fn note(message: &str) {
     let _ = writeln!(io::stderr(), "{}", printable(message));

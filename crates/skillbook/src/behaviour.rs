@@ -127,7 +127,7 @@ impl Skillbook {
                 notes.usage = usage.get(&entry.key()).copied().unwrap_or_default();
             });
         }
-        self.index(catalog).await
+        self.index(catalog, true).await
     }
 }
 

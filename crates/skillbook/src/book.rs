@@ -40,6 +40,9 @@ pub(crate) struct Shared {
     pub(crate) host_tools: Vec<Arc<dyn Tool>>,
     pub(crate) model: Option<Arc<dyn Model>>,
     pub(crate) semantic: Semantic,
+    pub(crate) ranking: crate::recall::Ranking,
+    #[cfg(feature = "feedback")]
+    pub(crate) lesson_index: crate::feedback::LessonIndex,
     pub(crate) clock: Clock,
     pub(crate) time_zone: Option<TimeZone>,
 }

@@ -6,14 +6,16 @@ use std::{
 };
 
 use jiff::Timestamp;
-use skills_core::{Embedder, Layer, Model, Scope, SkillSource, Tool};
+use skills_core::{Embedder, Layer, Model, Ranker, Scope, SkillSource, Tool};
 use skills_loader::Environment;
+use skills_recall::{Evidence, Index};
 
 use crate::{
     Config, HostOptions, Result, Skillbook, State,
     book::{Clock, Shared},
     error::blocking,
     library::Library,
+    recall::Ranking,
     semantic::Semantic,
     sources::Sources,
     state::Stores,
@@ -33,6 +35,7 @@ pub struct Builder {
     tools: Vec<Arc<dyn Tool>>,
     model: Option<Arc<dyn Model>>,
     embedder: Option<Arc<dyn Embedder>>,
+    ranking: Ranking,
     clock: Option<Clock>,
 }
 
@@ -84,6 +87,22 @@ impl Builder {
     /// Turns semantic recall on with this embedding model, whatever the settings say.
     pub fn embedder(self, embedder: Arc<dyn Embedder>) -> Self {
         Self { embedder: Some(embedder), ..self }
+    }
+
+    /// Adds a kind of evidence to those by which recall estimates a skill's chance.
+    pub fn evidence(mut self, evidence: impl Evidence + 'static) -> Self {
+        self.ranking.evidence.push(Arc::new(evidence));
+        self
+    }
+
+    /// Replaces the ranking of recall and of the search tools. `make` is given each snapshot of
+    /// the library, and may block. Its ranker's scores are taken for chances, from 0 to 1.
+    pub fn ranker<R: Ranker + 'static>(
+        mut self,
+        make: impl Fn(&Index) -> R + Send + Sync + 'static,
+    ) -> Self {
+        self.ranking.ranker = Some(Arc::new(move |index| Arc::new(make(index))));
+        self
     }
 
     /// Takes the working directory, home and variables from here rather than from the process.
@@ -144,6 +163,9 @@ impl Builder {
             host_tools: self.tools,
             model: self.model,
             semantic: Semantic::new(self.embedder),
+            ranking: self.ranking,
+            #[cfg(feature = "feedback")]
+            lesson_index: Default::default(),
             config,
             environment,
             sources,

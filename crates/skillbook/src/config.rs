@@ -10,6 +10,7 @@ use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 use skills_context::Style;
 use skills_core::{Layer, Problem};
+use skills_recall::Eagerness;
 use skills_tools::Profile;
 
 #[cfg(feature = "feedback")]
@@ -158,6 +159,8 @@ pub struct RecallSettings {
     pub budget: usize,
     /// For a host with a sliding window: after this many turns a skill may be given again.
     pub window: Option<usize>,
+    /// How readily recall speaks up.
+    pub eagerness: Eagerness,
     /// Fuse word matches with sentence embeddings.
     pub semantic: bool,
     /// The embedding model: `OWNER/MODEL` on Hugging Face, or a folder, whose path is whole or
@@ -167,7 +170,14 @@ pub struct RecallSettings {
 
 impl Default for RecallSettings {
     fn default() -> Self {
-        Self { limit: 3, budget: 4000, window: None, semantic: false, model: None }
+        Self {
+            limit: 3,
+            budget: 4000,
+            window: None,
+            eagerness: Eagerness::default(),
+            semantic: false,
+            model: None,
+        }
     }
 }
 

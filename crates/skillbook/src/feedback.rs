@@ -1,6 +1,7 @@
 //! Wires in feedback, what recall learns from use, summaries and the dream.
 
 mod dream;
+mod lesson_index;
 mod session;
 mod timer;
 
@@ -15,6 +16,7 @@ use skills_feedback::{
 };
 use tokio::task::JoinHandle;
 
+pub(crate) use self::lesson_index::LessonIndex;
 pub use self::{dream::DreamOptions, timer::DreamTimer};
 use crate::{Error, Result, Skillbook, error::blocking};
 

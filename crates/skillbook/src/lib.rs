@@ -42,6 +42,7 @@ mod model;
 #[cfg(feature = "sqlite")]
 mod moving;
 mod prompt;
+mod recall;
 #[cfg(feature = "registry")]
 mod registry;
 mod retention;

@@ -1,13 +1,14 @@
 //! Reads the sources and the state into one annotated catalog, and keeps its index in step.
 
 use std::{
+    cmp::Reverse,
     fs,
     path::{Path, PathBuf},
     sync::{Arc, Mutex, PoisonError},
     time::Duration,
 };
 
-use skills_core::{Catalog, Entry, StoreError};
+use skills_core::{Catalog, Entry, HiddenBy, Layer, StoreError};
 use skills_loader::Loader;
 use skills_recall::Index;
 
@@ -83,7 +84,22 @@ impl Skillbook {
 
     /// The skills as they are now, without their usage but ready to be ranked. Records nothing.
     pub async fn snapshot(&self) -> Result<Snapshot> {
-        self.index(self.load().await.catalog).await
+        let Loaded { catalog, has_state } = self.load().await;
+        self.index(catalog, has_state).await
+    }
+
+    /// Like [`snapshot`](Self::snapshot), as a colleague would see the project: without the skills
+    /// of the user's own folders, and with those that they shadow.
+    pub async fn project_snapshot(&self) -> Result<Snapshot> {
+        let Loaded { catalog, has_state } = self.load().await;
+        let shadowed = catalog.hidden().iter().filter(|hidden| hidden.by == HiddenBy::Shadowing);
+        let mut shadowed: Vec<&Entry> = shadowed.map(|hidden| &hidden.entry).collect();
+        // Of several with one name, a catalog keeps the first.
+        shadowed.sort_by_key(|entry| Reverse(entry.layer));
+        let entries = catalog.entries().iter().chain(shadowed);
+        let shared: Catalog = entries.filter(|entry| entry.layer != Layer::User).cloned().collect();
+        // Not through the index file, which is to go on holding the whole library.
+        self.ranked(Arc::new(shared), has_state, |_, catalog| Index::build(catalog)).await
     }
 
     pub(crate) async fn load(&self) -> Loaded {
@@ -102,13 +118,35 @@ impl Skillbook {
         Ok(loader.load().await)
     }
 
-    pub(crate) async fn index(&self, catalog: impl Into<Arc<Catalog>>) -> Result<Snapshot> {
-        let (book, catalog) = (self.clone(), catalog.into());
+    /// The catalog, ready to be ranked. Without the state, that is without the lessons.
+    pub(crate) async fn index(
+        &self,
+        catalog: impl Into<Arc<Catalog>>,
+        has_state: bool,
+    ) -> Result<Snapshot> {
+        self.ranked(catalog.into(), has_state, Library::index).await
+    }
+
+    async fn ranked(
+        &self,
+        catalog: Arc<Catalog>,
+        has_state: bool,
+        index: fn(&Library, Arc<Catalog>) -> Index,
+    ) -> Result<Snapshot> {
+        let lessons = if has_state { self.lesson_index().await } else { Ok(Arc::default()) };
+        let outage = lessons.as_ref().err().map(state::unavailable);
+        let book = self.clone();
         blocking(move || {
             let meanings = book.meanings(&catalog);
-            Snapshot::new(book.0.library.index(catalog), meanings)
+            let index = index(&book.0.library, catalog);
+            Snapshot::new(book.recaller(index, lessons.unwrap_or_default()), meanings, outage)
         })
         .await
+    }
+
+    #[cfg(not(feature = "feedback"))]
+    async fn lesson_index(&self) -> Result<Arc<skills_recall::Lessons>> {
+        Ok(Arc::default())
     }
 
     async fn with_usage(&self, catalog: &Catalog) -> Result<Catalog, StoreError> {

@@ -69,7 +69,7 @@ impl Skillbook {
         Ok((forgotten, lessons))
     }
 
-    /// The index of lessons holds their words, so it must not outlive one that is erased.
+    /// The index of lessons holds hashes of their words, so it must not outlive one that is erased.
     #[cfg(any(feature = "feedback", feature = "sqlite"))]
     pub(crate) async fn remove_lesson_index(&self) -> Result<(), StoreError> {
         let Some(folder) = self.cache_dir().map(|cache| cache.join("lessons")) else {

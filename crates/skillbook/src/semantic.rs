@@ -37,6 +37,13 @@ pub enum Progress {
         /// Skills that had no vector.
         total: usize,
     },
+    /// Lessons are being embedded.
+    EmbeddingLessons {
+        /// Lessons so far.
+        done: usize,
+        /// Lessons that had no vector.
+        total: usize,
+    },
 }
 
 #[derive(Default)]
@@ -63,8 +70,8 @@ impl Skillbook {
         self.config().recall.semantic || self.0.semantic.given.is_some()
     }
 
-    /// Does the first run of semantic recall: gets the model, embeds every skill that has no
-    /// vector, and returns how many those were.
+    /// Does the first run of semantic recall: gets the model, embeds every skill and lesson that
+    /// has no vector, and returns how many skills those were.
     ///
     /// That can take minutes, and no turn waits for it: until it is done they rank by words alone,
     /// and say so among their problems. Await it at start-up, or spawn it. Dropping the future
@@ -81,7 +88,24 @@ impl Skillbook {
         let future = Arc::new(());
         let awaited = Arc::downgrade(&future);
         let is_wanted = move || awaited.upgrade().is_some();
-        Ok(blocking(move || book.first_run(&catalog, &mut progress, &is_wanted)).await??)
+        let run =
+            move || (book.first_run(&catalog, &mut progress, &is_wanted), progress, is_wanted);
+        #[cfg_attr(not(feature = "feedback"), expect(unused))]
+        let (embedded, mut progress, is_wanted) = blocking(run).await?;
+        let embedded = embedded?;
+
+        #[cfg(feature = "feedback")]
+        {
+            let report = move |done, total| {
+                progress(Progress::EmbeddingLessons { done, total });
+                if is_wanted() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            };
+            // While the state is out, the skills are ready all the same.
+            if let Ok((_, by_model)) = self.update_lessons(report).await {
+                by_model?;
+            }
+        }
+        Ok(embedded)
     }
 
     /// Has the next turn or snapshot do what [`embed`](Self::embed) does, and wait for it.
@@ -134,6 +158,13 @@ impl Skillbook {
             let missing = counted(vectors.missing(catalog), "skill");
             unavailable(format!("there is no vector yet for {missing}"), FIRST_RUN)
         })
+    }
+
+    /// The model, if semantic recall is on and the model is here. This blocks.
+    #[cfg(feature = "feedback")]
+    pub(crate) fn embedder(&self) -> Option<Arc<dyn Embedder>> {
+        let vectors = self.is_semantic().then(|| self.vectors().ok())??;
+        Some(Arc::clone(vectors.embedder()))
     }
 
     fn vectors(&self) -> Result<&Vectors, Problem> {

@@ -3,6 +3,7 @@
 mod call;
 mod opening;
 mod prompt;
+mod recalling;
 mod turn;
 
 use std::fmt;

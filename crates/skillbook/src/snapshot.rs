@@ -3,7 +3,9 @@
 use std::sync::{Arc, OnceLock};
 
 use skills_core::{BoxError, Catalog, Entry, Hit, Problem, Ranker, Recalled};
-use skills_recall::{Explanation, Index, Outcome, Query, TriggerTests, semantic::Meanings};
+use skills_recall::{
+    Explanation, Index, Outcome, Pick, Query, Recaller, TriggerTests, semantic::Meanings,
+};
 
 use crate::semantic;
 
@@ -12,48 +14,67 @@ use crate::semantic;
 /// Its methods compute, so they block.
 #[derive(Clone, Debug)]
 pub struct Snapshot {
-    index: Index,
+    recaller: Recaller,
     meanings: Option<Meanings>,
     /// Why it ranks by words alone, though semantic recall is on.
     notice: Arc<OnceLock<Problem>>,
+    /// Why it knows nothing of the lessons.
+    outage: Option<Problem>,
 }
 
 impl Snapshot {
-    pub(crate) fn new(index: Index, meanings: Result<Option<Meanings>, Problem>) -> Self {
+    pub(crate) fn new(
+        recaller: Recaller,
+        meanings: Result<Option<Meanings>, Problem>,
+        outage: Option<Problem>,
+    ) -> Self {
         match meanings {
-            Ok(meanings) => Self { index, meanings, notice: Arc::default() },
-            Err(notice) => Self { index, meanings: None, notice: Arc::new(notice.into()) },
+            Ok(meanings) => Self { recaller, meanings, notice: Arc::default(), outage },
+            Err(notice) => {
+                Self { recaller, meanings: None, notice: Arc::new(notice.into()), outage }
+            }
         }
     }
 
-    /// The catalog's problems, and what has kept semantic recall from working so far.
+    /// The catalog's problems, and what has kept any part of recall from working so far.
     pub fn problems(&self) -> Vec<Problem> {
-        self.catalog().problems().iter().chain(self.notice.get()).cloned().collect()
+        let own = self.notice.get().into_iter().chain(&self.outage);
+        self.catalog().problems().iter().chain(own).cloned().collect()
     }
 
     /// The skills.
     pub fn catalog(&self) -> &Arc<Catalog> {
-        self.index.catalog()
+        self.index().catalog()
     }
 
     /// The index of their words.
     pub fn index(&self) -> &Index {
-        &self.index
+        self.recaller.index()
     }
 
-    /// The skills for a message, which may well be none.
+    /// The skills for a message, which most often are none, each with its chance.
+    pub fn picks(&self, query: &Query) -> Vec<Pick> {
+        self.fused(query, |query| self.recaller.recall(query))
+    }
+
+    /// The skills that fit best, however badly, each with its chance.
+    pub fn nearest(&self, query: &Query) -> Vec<Pick> {
+        self.fused(query, |query| self.recaller.search(query))
+    }
+
+    /// [`picks`](Self::picks), without the chances.
     pub fn recall(&self, query: &Query) -> Vec<Recalled> {
-        self.fused(query, |query| self.index.recall(query))
+        self.picks(query).into_iter().map(Recalled::from).collect()
     }
 
-    /// The skills that fit best, however badly.
+    /// [`nearest`](Self::nearest), without the chances.
     pub fn search(&self, query: &Query) -> Vec<Hit> {
-        self.fused(query, |query| self.index.search(query))
+        self.hits(&self.nearest(query))
     }
 
     /// Why [`recall`](Self::recall) does or does not return the skill `name`.
     pub fn why(&self, name: &str, query: &Query) -> Explanation {
-        self.fused(query, |query| self.index.why(name, query))
+        self.fused(query, |query| self.recaller.why(name, query))
     }
 
     /// Tries each case as the first message of a conversation.
@@ -65,9 +86,16 @@ impl Snapshot {
         self
     }
 
+    fn hits(&self, picks: &[Pick]) -> Vec<Hit> {
+        let hit = |pick: &Pick| {
+            Some(Hit { name: self.catalog().get(&pick.name)?.name().clone(), score: pick.score })
+        };
+        picks.iter().filter_map(hit).collect()
+    }
+
     fn fused<T>(&self, query: &Query, ask: impl FnOnce(&Query) -> T) -> T {
         match self.by_meaning(|meanings| meanings.likeness(query)) {
-            Some(likeness) => ask(&query.similarity(likeness.similarity())),
+            Some(likeness) => ask(&query.likeness(&likeness)),
             None => ask(query),
         }
     }
@@ -80,7 +108,7 @@ impl Snapshot {
 
 impl Ranker for Snapshot {
     fn rank(&self, text: &str, limit: usize, keep: &(dyn Fn(&Entry) -> bool + Sync)) -> Vec<Hit> {
-        let hits = self.by_meaning(|meanings| meanings.rank(&self.index, text, limit, keep));
-        hits.unwrap_or_else(|| self.index.rank(text, limit, keep))
+        let query = Query::new(text).limit(limit);
+        self.hits(&self.fused(&query, |query| self.recaller.rank(query, keep)))
     }
 }

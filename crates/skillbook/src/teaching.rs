@@ -93,10 +93,6 @@ impl Skillbook {
     }
 
     /// The lessons of every scope, oldest first.
-    #[cfg_attr(
-        not(all(test, feature = "sqlite")),
-        expect(dead_code, reason = "ranking does not read lessons yet")
-    )]
     pub(crate) async fn lessons(&self) -> Result<Vec<Lesson>> {
         let mut lessons = lesson::all(self.lesson_store()).await?;
         if !self.config().feedback.keep_prompts {
@@ -106,10 +102,6 @@ impl Skillbook {
     }
 
     /// What changes whenever [`lessons`](Self::lessons) would. It costs one query.
-    #[cfg_attr(
-        not(all(test, feature = "sqlite")),
-        expect(dead_code, reason = "ranking does not read lessons yet")
-    )]
     pub(crate) async fn lessons_version(&self) -> Result<Digest> {
         let stored = self.lesson_store().lessons_version().await?;
         Ok(Digest::of(format!("{stored} {}", self.config().feedback.keep_prompts)))

@@ -1,7 +1,7 @@
 //! What recall adds to one message.
 
 use skills_core::{
-    Catalog, Cause, Entry, Recalled,
+    Catalog, Cause, Entry, Given, Recalled,
     text::{one_line, shorten, tokens},
 };
 
@@ -54,6 +54,8 @@ pub struct InjectionOptions<'a> {
     pub message: &'a str,
     /// How each skill may be delivered.
     pub delivery: &'a (dyn Fn(&Entry) -> Delivery + Sync),
+    /// The skills that the conversation knows of. One of these comes whole, or else not again.
+    pub known: Option<&'a Given>,
 }
 
 impl Default for InjectionOptions<'_> {
@@ -63,6 +65,7 @@ impl Default for InjectionOptions<'_> {
             is_budget_hard: false,
             message: "",
             delivery: &|_| Delivery::by_tool(&Verbs::default()),
+            known: None,
         }
     }
 }
@@ -80,7 +83,8 @@ pub struct Injection<'a> {
 impl<'a> Injection<'a> {
     /// Gives every skill a pointer, and then, best first, its body in place of that where it fits.
     ///
-    /// A skill that was reached by a see-also link stays a pointer.
+    /// No match gets more than a better one did, unless it is a constraint. A skill that was
+    /// reached by a see-also link stays a pointer, and is left out if the one that links to it is.
     pub fn render(catalog: &'a Catalog, recalled: &[Recalled], options: InjectionOptions) -> Self {
         let found: Vec<_> = (recalled.iter())
             .filter_map(|recalled| Some((catalog.resolve(&recalled.name)?, &recalled.cause)))
@@ -104,18 +108,34 @@ impl<'a> Injection<'a> {
             let fits = |body: &String| !options.is_budget_hard || tokens(body) <= room.0;
             if let Some(body) = named.filter(fits) {
                 room.0 = room.0.saturating_sub(tokens(&body));
-                placed.push((entry, Form::Body(body)));
+                placed.push((entry, cause, Form::Body(body)));
             } else if room.take(&pointer) {
                 let may_grow = delivery.prefers_body && *cause == Cause::Match;
-                placed.push((entry, Form::Pointer { text: pointer, may_grow }));
+                placed.push((entry, cause, Form::Pointer { text: pointer, may_grow }));
+            } else if *cause == Cause::Match {
+                break;
             }
         }
 
         let mut skills = Vec::new();
-        for (entry, form) in placed {
-            let (text, is_whole) = form.settle(entry, &mut room);
-            inside += &text;
-            skills.push((entry, is_whole));
+        // The matches that stayed pointers.
+        let mut short: Vec<&Entry> = Vec::new();
+        for (entry, cause, form) in placed {
+            let may_grow = short.is_empty() || entry.is_anti_pattern();
+            let (text, is_whole) = form.settle(entry, may_grow, &mut room);
+            if !is_whole && *cause == Cause::Match {
+                short.push(entry);
+            }
+            let is_known = options.known.is_some_and(|known| known.contains(entry));
+            let is_needless = match cause {
+                Cause::Mention => false,
+                Cause::SeeAlso(from) => is_known || short.iter().any(|it| it.name() == from),
+                _ => is_known && !is_whole,
+            };
+            if !is_needless {
+                inside += &text;
+                skills.push((entry, is_whole));
+            }
         }
         let text = if skills.is_empty() { String::new() } else { wrap(TAG, &inside) };
         Self { text, skills }
@@ -128,12 +148,12 @@ enum Form {
 }
 
 impl Form {
-    fn settle(self, entry: &Entry, room: &mut Room) -> (String, bool) {
+    fn settle(self, entry: &Entry, is_its_turn: bool, room: &mut Room) -> (String, bool) {
         match self {
             Self::Body(body) => (body, true),
             Self::Pointer { text, may_grow } => {
                 let mut freed = Room(room.0 + tokens(&text));
-                let body = may_grow.then(|| section::body(entry, None));
+                let body = (may_grow && is_its_turn).then(|| section::body(entry, None));
                 let Some(body) = body.filter(|body| freed.take(body)) else { return (text, false) };
                 *room = freed;
                 (body, true)

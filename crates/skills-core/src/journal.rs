@@ -67,6 +67,13 @@ pub enum Event {
         /// Its chance, in thousandths.
         per_mille: u16,
     },
+    /// A message opened by calling a skill, with arguments.
+    Called {
+        /// The skill.
+        skill: SkillKey,
+        /// The digest of the arguments, by which a repeated call is told from a new one.
+        arguments: Digest,
+    },
     /// An event of a later release.
     #[serde(other)]
     Unknown,

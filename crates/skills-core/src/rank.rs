@@ -56,6 +56,11 @@ impl Given {
         self.0.insert(name, digest);
     }
 
+    /// Lets a skill be given again.
+    pub fn remove(&mut self, name: &SkillName) {
+        self.0.remove(name);
+    }
+
     /// Whether the conversation holds the skill as it is now.
     pub fn contains(&self, skill: &Skill) -> bool {
         self.0.get(skill.name()) == Some(&skill.digest())

@@ -8,7 +8,7 @@ use std::hash::{BuildHasher, Hasher};
 use foldhash::{HashMap, quality::RandomState};
 use skills_core::Entry;
 
-use crate::{english, key::Key, words};
+use crate::{english, jobs::suitability, key::Key, words};
 
 /// What one occurrence counts for, against one in the body's ordinary text.
 const NAME: f32 = 5.5;
@@ -68,7 +68,7 @@ impl Reader {
     /// Calls `visit` with each term of the skill and its impact.
     pub(crate) fn read(&mut self, entry: &Entry, body: &str, mut visit: impl FnMut(Key, Impact)) {
         self.passage(entry.name(), NAME);
-        let mut name: Vec<_> = self.field.iter().flatten().map(|(key, _)| *key).collect();
+        let mut name = self.words_claimed(NAME);
         name.sort_unstable();
         name.dedup();
         let share = Impact { strength: 1.0 / name.len() as f32, is_declared: true };
@@ -76,6 +76,13 @@ impl Reader {
         self.end_field(|length| (length / TYPICAL_NAME).powf(0.4));
 
         self.description(entry.description());
+        // A constraint says what to avoid in a job, so it does not do the job.
+        if !entry.is_anti_pattern() {
+            let claimed = self.words_claimed(DESCRIPTION);
+            for (job, strength) in suitability::of(&name, &claimed, entry.description()) {
+                visit(Key::of_job(job), Impact { strength, is_declared: true });
+            }
+        }
         entry.meta().triggers.iter().for_each(|trigger| self.passage(trigger, DESCRIPTION));
         self.end_field(|length| (length / TYPICAL_DESCRIPTION).powf(0.4));
 
@@ -101,6 +108,12 @@ impl Reader {
         }
         // One huge skill must not make every later one pay for draining its table.
         self.counts.shrink_to(3500);
+    }
+
+    /// The words of the present field that have its full `weight`, and so are not disclaimed.
+    fn words_claimed(&self, weight: f32) -> Vec<Key> {
+        let claimed = self.field.iter().flatten().filter(|(_, own)| *own >= weight);
+        claimed.map(|(key, _)| *key).collect()
     }
 
     fn description(&mut self, description: &str) {

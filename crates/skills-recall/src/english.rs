@@ -24,10 +24,15 @@ pub(crate) fn stem(word: &str) -> Option<String> {
     if is_small_number || STOP_WORDS.contains(word.as_str()) {
         return None;
     }
+    Some(stem_of_any(&word))
+}
+
+/// The stem of a word in lower case, however little it says.
+pub(crate) fn stem_of_any(word: &str) -> String {
     if !word.bytes().all(|byte| byte.is_ascii_lowercase()) {
-        return Some(word);
+        return word.to_owned();
     }
-    Some(Stemmer::create(Algorithm::English).stem(&word).into_owned())
+    Stemmer::create(Algorithm::English).stem(word).into_owned()
 }
 
 /// From 1 for the commonest words of everyday English to 0 for those that are not listed.

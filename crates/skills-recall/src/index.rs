@@ -1,6 +1,7 @@
 //! The index of one catalog: built, kept in step, and stored.
 
 mod parts;
+mod roles;
 mod score;
 
 use std::{
@@ -10,10 +11,15 @@ use std::{
 };
 
 use parts::Part;
-use score::Matches;
+pub(crate) use roles::Roles;
+pub(crate) use score::{Matches, TermMatch};
 use skills_core::{Catalog, Entry, Hit, Ranker};
 
-use crate::{WordScore, message::Message, segment::Segment};
+use crate::{
+    Languages, WordScore,
+    message::Message,
+    segment::{Damaged, Segment},
+};
 
 /// An immutable index of one [`Catalog`], which it holds. Clones are cheap and share it.
 ///
@@ -25,6 +31,9 @@ pub struct Index {
     parts: Arc<[Part]>,
     /// Takes the place of `parts` once a query has found their file damaged.
     rebuilt: Arc<OnceLock<Vec<Part>>>,
+    roles: Arc<OnceLock<Roles>>,
+    /// One for each entry, filled in as candidates need them.
+    languages: Arc<[OnceLock<Languages>]>,
 }
 
 impl Index {
@@ -62,7 +71,8 @@ impl Index {
 
     fn new(catalog: Arc<Catalog>, segments: impl Iterator<Item = Arc<Segment>>) -> Self {
         let parts = parts::cover(&catalog, segments).into();
-        Self { catalog, parts, rebuilt: Arc::default() }
+        let languages = catalog.entries().iter().map(|_| OnceLock::new()).collect();
+        Self { catalog, parts, rebuilt: Arc::default(), roles: Arc::default(), languages }
     }
 
     fn parts(&self) -> &[Part] {
@@ -77,17 +87,32 @@ impl Index {
     /// What each word and pair of `text` adds to the score of the entry at `position`.
     pub(crate) fn word_scores(&self, text: &str, position: usize) -> Vec<WordScore> {
         let message = Message::new(text);
-        let scores = iter::zip(&message.terms, self.matches(&message).term_scores(position));
-        (scores.filter(|(_, score)| *score > 0.0))
-            .map(|(term, score)| WordScore { word: message.spelling(term), score })
+        let matches = iter::zip(&message.terms, self.matches(&message).of_entry(position));
+        (matches.filter(|(_, found)| found.score > 0.0))
+            .map(|(term, found)| WordScore { word: message.spelling(term), score: found.score })
             .collect()
     }
 
-    fn matches(&self, message: &Message) -> Matches<'_> {
+    pub(crate) fn matches(&self, message: &Message) -> Matches<'_> {
+        self.read(|parts| Matches::new(parts, self.catalog.entries().len(), message))
+    }
+
+    /// Which skills suit which everyday jobs.
+    pub(crate) fn roles(&self) -> &Roles {
+        self.roles.get_or_init(|| self.read(Roles::new))
+    }
+
+    /// The programming languages that the entry at `position` is for.
+    pub(crate) fn languages_of(&self, position: usize) -> Languages {
+        let entry = &self.catalog.entries()[position];
+        *self.languages[position].get_or_init(|| Languages::of_skill(entry))
+    }
+
+    fn read<'i, T>(&'i self, read: impl Fn(&'i [Part]) -> Result<T, Damaged>) -> T {
         // Runs twice at most: rebuilt parts have no file that could be damaged.
         loop {
-            match Matches::new(self.parts(), self.catalog.entries().len(), message) {
-                Ok(matches) => return matches,
+            match read(self.parts()) {
+                Ok(answer) => return answer,
                 Err(_) => self.rebuilt.get_or_init(|| parts::cover(&self.catalog, iter::empty())),
             };
         }

@@ -4,6 +4,8 @@ use std::num::NonZeroU64;
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use crate::jobs::Job;
+
 /// How many buckets a segment has.
 pub(crate) const BUCKETS: usize = 1 << 12;
 
@@ -33,6 +35,12 @@ impl Key {
     /// The key of this word as a part of a skill's name.
     pub(crate) fn in_name(self) -> Self {
         Self::new(!self.0.get())
+    }
+
+    /// Held by the skills that suit a job.
+    pub(crate) fn of_job(job: Job) -> Self {
+        // No word has a space in it.
+        Self::of(&format!("job {}", job.id()))
     }
 
     pub(crate) fn bucket(self) -> usize {

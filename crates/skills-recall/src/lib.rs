@@ -16,23 +16,48 @@
 //! assert_eq!(index.recall(&Query::new("thanks, that works")), []);
 //! # Ok::<(), skills_core::Problem>(())
 //! ```
+//!
+//! An [`Index`] knows the skills' words, and the everyday jobs that they are for. A [`Recaller`]
+//! adds the project's [`Languages`], what was taught ([`Lessons`]) and any [`Evidence`] of your
+//! own, and gives each [`Pick`] its chance of being wanted.
 
+// The fitted model's types are public only through `fitting`.
+#![cfg_attr(not(feature = "unstable-fitting"), allow(unreachable_pub))]
+
+mod assessment;
+mod chance;
+mod choice;
 mod document;
 mod english;
+mod evidence;
+#[cfg(feature = "unstable-fitting")]
+#[doc(hidden)]
+pub mod fitting;
 mod index;
+mod jobs;
 mod key;
+mod language;
+mod lessons;
 mod mention;
 mod message;
 mod query;
 mod recall;
+mod recaller;
 mod rehearsal;
 mod segment;
 pub mod semantic;
 mod triggers;
+mod typed;
 mod why;
 mod words;
 
+pub use assessment::Contribution;
+pub use choice::{Eagerness, Pick};
+pub use evidence::{Evidence, Finding};
 pub use index::Index;
+pub use language::Languages;
+pub use lessons::{Example, Lessons};
 pub use query::{Bar, Query, Similarity};
+pub use recaller::Recaller;
 pub use triggers::{Case, Effect, ExpectedTool, Outcome, TriggerTests};
 pub use why::{Explanation, Rival, Verdict, WordScore};

@@ -26,9 +26,19 @@ const ROOT_FOLDERS: [&str; 17] = [
 
 /// The entries that `text` calls, available or not, each once and in order.
 ///
-/// A name that is quoted, pasted or refused is no call. Of a call and a refusal, the later holds.
+/// A name that is quoted, pasted or refused is no call.
 pub(crate) fn mentioned<'c>(catalog: &'c Catalog, text: &str) -> Vec<&'c Entry> {
-    let mut called: Vec<&Entry> = Vec::new();
+    with_intent(catalog, text, Intent::Call)
+}
+
+/// The entries that `text` forbids by name.
+pub(crate) fn refused<'c>(catalog: &'c Catalog, text: &str) -> Vec<&'c Entry> {
+    with_intent(catalog, text, Intent::Refusal)
+}
+
+/// Of a call and a refusal of one skill, the later holds.
+fn with_intent<'c>(catalog: &'c Catalog, text: &str, wanted: Intent) -> Vec<&'c Entry> {
+    let mut entries: Vec<&Entry> = Vec::new();
     let mut previous: Option<(usize, Intent)> = None;
     for (place, entry) in named(catalog, text) {
         let intent = match previous {
@@ -39,13 +49,15 @@ pub(crate) fn mentioned<'c>(catalog: &'c Catalog, text: &str) -> Vec<&'c Entry> 
         };
         previous = Some((place.end, intent));
         let is_same = |other: &&Entry| std::ptr::eq(*other, entry);
-        match intent {
-            Intent::Call if !called.iter().any(is_same) => called.push(entry),
-            Intent::Refusal => called.retain(|other| !is_same(other)),
-            Intent::Call | Intent::Remark => {}
+        if intent == wanted {
+            if !entries.iter().any(is_same) {
+                entries.push(entry);
+            }
+        } else if intent != Intent::Remark {
+            entries.retain(|other| !is_same(other));
         }
     }
-    called
+    entries
 }
 
 /// Each place, from the sigil on, where the writer's own words name a skill.

@@ -1,11 +1,6 @@
 //! Turns a message into terms, each with how much it says before the library is asked.
 
-use std::borrow::Cow;
-
-use crate::{english, key::Key, words};
-
-/// Of a longer message, this much is read at each end: the request, and not the pasted log.
-const END_BYTES: usize = 8 << 10;
+use crate::{english, key::Key, typed::ends, words};
 
 /// What is left to the commonest English word, and to Chinese or Japanese grammar.
 const EVERYDAY: f32 = 0.65;
@@ -26,6 +21,8 @@ pub(crate) struct Term {
     pub(crate) key: Key,
     pub(crate) weight: f32,
     pub(crate) is_pair: bool,
+    /// It has a capital inside a sentence.
+    pub(crate) is_proper: bool,
     pub(crate) commonness: f32,
     /// The number of its first word.
     at: usize,
@@ -46,11 +43,18 @@ impl Message {
                 let case = if is_proper { PROPER_NAME } else { 1.0 };
                 let commonness = english::commonness(&stem);
                 let weight = grammar * case * EVERYDAY.powf(commonness);
-                terms.push(Term { key, weight, is_pair: false, commonness, at });
+                terms.push(Term { key, weight, is_pair: false, is_proper, commonness, at });
                 if let Some((before, its_grammar)) = previous.replace((key, grammar)) {
                     let weight = PAIR * grammar * its_grammar;
                     let key = key.beside(before);
-                    terms.push(Term { key, weight, is_pair: true, commonness: 0.0, at: at - 1 });
+                    terms.push(Term {
+                        key,
+                        weight,
+                        is_pair: true,
+                        is_proper: false,
+                        commonness: 0.0,
+                        at: at - 1,
+                    });
                 }
                 spellings.push(word.to_owned());
             });
@@ -74,13 +78,4 @@ impl Term {
         let weight = occurrences.iter().map(|term| term.weight).fold(0.0, f32::max);
         Self { weight: weight * 2.0 * count / (count + 1.0), ..occurrences[0] }
     }
-}
-
-fn ends(text: &str) -> Cow<'_, str> {
-    if text.len() <= 2 * END_BYTES {
-        return text.into();
-    }
-    let head = &text[..text.floor_char_boundary(END_BYTES)];
-    let tail = &text[text.ceil_char_boundary(text.len() - END_BYTES)..];
-    format!("{head}\n{tail}").into()
 }

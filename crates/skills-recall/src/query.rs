@@ -3,6 +3,8 @@
 use serde::Serialize;
 use skills_core::{Entry, Given};
 
+use crate::semantic::Likeness;
+
 /// Two or three skills help an agent more than a longer list does.
 const DEFAULT_LIMIT: usize = 3;
 
@@ -13,11 +15,17 @@ pub struct Query<'a> {
     pub(crate) text: &'a str,
     pub(crate) limit: usize,
     pub(crate) similarity: Option<Similarity<'a>>,
+    pub(crate) likeness: Option<&'a Likeness>,
+    pub(crate) previous: Option<&'a str>,
+    /// What was learned from this very message must not answer it.
+    pub(crate) is_test: bool,
     given: Option<&'a Given>,
+    pointed: Option<&'a Given>,
     includes_always_on: bool,
 }
 
-/// How good a score must be for its skill to be recalled.
+/// How good a score must be for its skill to be recalled, in a query with a [`Similarity`].
+/// Any other query goes by chances, and by an [`Eagerness`](crate::Eagerness).
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Bar {
     /// Nothing is recalled unless the best score reaches this.
@@ -48,7 +56,11 @@ impl<'a> Query<'a> {
             text,
             limit: DEFAULT_LIMIT,
             similarity: None,
+            likeness: None,
+            previous: None,
+            is_test: false,
             given: None,
+            pointed: None,
             includes_always_on: false,
         }
     }
@@ -63,18 +75,55 @@ impl<'a> Query<'a> {
         Self { given: Some(given), ..self }
     }
 
+    /// Names the skills that the conversation knows of, if only by a pointer. None of them is
+    /// pointed to again, but one that is not [given](Self::given) may still come whole.
+    pub fn pointed(self, pointed: &'a Given) -> Self {
+        Self { pointed: Some(pointed), ..self }
+    }
+
+    /// Takes into account the message before this one. Give an empty text if there was one, but
+    /// it is not known.
+    pub fn after(self, previous: &'a str) -> Self {
+        Self { previous: Some(previous), ..self }
+    }
+
+    /// Takes into account how near each skill lies in meaning.
+    pub fn likeness(self, likeness: &'a Likeness) -> Self {
+        Self { likeness: Some(likeness), ..self }
+    }
+
+    /// The message.
+    pub fn text(&self) -> &'a str {
+        self.text
+    }
+
+    /// The message before it, if that is known.
+    pub fn previous(&self) -> Option<&'a str> {
+        self.previous
+    }
+
     /// Recalls always-on skills too, for a caller whose prompt does not hold them.
     pub fn with_always_on(self) -> Self {
         Self { includes_always_on: true, ..self }
     }
 
-    /// Fuses the lexical scores with others.
+    /// Fuses the lexical scores with others, and holds them to a [`Bar`] in place of chances.
     pub fn similarity(self, similarity: Similarity<'a>) -> Self {
         Self { similarity: Some(similarity), ..self }
     }
 
     pub(crate) fn bar(&self) -> Bar {
-        self.similarity.map_or(Bar::LEXICAL, |similarity| similarity.bar)
+        self.second_opinion().map_or(Bar::LEXICAL, |similarity| similarity.bar)
+    }
+
+    /// What the lexical scores are fused with.
+    pub(crate) fn second_opinion(&self) -> Option<Similarity<'a>> {
+        self.similarity.or_else(|| self.likeness.map(Likeness::similarity))
+    }
+
+    /// Whether the conversation has the skill, whole or as a pointer.
+    pub(crate) fn knows(&self, entry: &Entry) -> bool {
+        self.holds(entry) || self.pointed.is_some_and(|pointed| pointed.contains(entry))
     }
 
     pub(crate) fn was_given(&self, entry: &Entry) -> bool {

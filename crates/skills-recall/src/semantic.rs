@@ -29,7 +29,7 @@
 
 mod file;
 mod passages;
-mod vector;
+pub(crate) mod vector;
 mod vectors;
 
 use std::{fmt, sync::Arc};
@@ -46,7 +46,7 @@ pub use vectors::Vectors;
 const WEIGHT: f32 = 1.5;
 const RATIO: f32 = 0.7;
 /// Any two texts are a little alike. Under this fused score they have nothing in common.
-const UNRELATED: f32 = 0.25;
+pub(crate) const UNRELATED: f32 = 0.25;
 
 /// The vectors of one catalog's skills. Clones are cheap.
 #[derive(Clone)]
@@ -60,11 +60,12 @@ impl Meanings {
     /// How near each skill lies to the query's message. This runs the model, so it blocks.
     pub fn likeness(&self, query: &Query) -> Result<Likeness, BoxError> {
         if !query.text.chars().any(char::is_alphanumeric) {
-            return Ok(Likeness(Vec::new()));
+            return Ok(Likeness::default());
         }
         let message = vector::embed(&*self.embedder, &[query.text])?.concat();
         let scores = self.vectors.iter().map(|vector| Ok(WEIGHT * vector.cosine(&message)?));
-        scores.collect::<Result<_, _>>().map(Likeness)
+        let scores = scores.collect::<Result<_, BoxError>>()?;
+        Ok(Likeness { scores, message })
     }
 
     /// [`Ranker::rank`](skills_core::Ranker::rank), on the fused scores. `index` is the catalog's.
@@ -91,13 +92,24 @@ impl fmt::Debug for Meanings {
 }
 
 /// How near each skill of a catalog lies to one message.
-#[derive(Clone, Debug)]
-pub struct Likeness(Vec<f32>);
+#[derive(Clone, Debug, Default)]
+pub struct Likeness {
+    /// Weighted cosines, in the catalog's order.
+    scores: Vec<f32>,
+    /// The message's own vector.
+    pub(crate) message: Vec<f32>,
+}
 
 impl Likeness {
     /// What [`Query::similarity`] takes, with the floor and ratio that suit fused scores.
     pub fn similarity(&self) -> Similarity<'_> {
-        Similarity { scores: &self.0, bar: Bar { floor: floor(self.0.len()), ratio: RATIO } }
+        let bar = Bar { floor: floor(self.scores.len()), ratio: RATIO };
+        Similarity { scores: &self.scores, bar }
+    }
+
+    /// In the catalog's order. There are none for a message without words.
+    pub(crate) fn cosines(&self) -> Vec<f32> {
+        self.scores.iter().map(|score| score / WEIGHT).collect()
     }
 }
 

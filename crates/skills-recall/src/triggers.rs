@@ -186,8 +186,11 @@ impl Table {
 
 impl Case {
     /// The query that tries the case, to which a caller may add a [similarity](Query::similarity).
+    /// A lesson or a kept prompt that is this very prompt takes no part in it.
     pub fn query(&self) -> Query<'_> {
-        Query::new(&self.prompt).with_always_on()
+        let mut query = Query::new(&self.prompt).with_always_on();
+        query.is_test = true;
+        query
     }
 
     /// Judges what [`Index::why`] said of the case's skill and [query](Self::query).

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use scripted_model::{Reply, Server};
 use serde_json::{Value, json};
 
-use super::home::{ALWAYS_ON, Home, INVOICES, ROLLBACK, new_skill};
+use super::home::{ALWAYS_ON, DEBUGGING, Home, INVOICES, ROLLBACK, new_skill};
 
 pub(super) fn check(target: &Path) -> Result<()> {
     let (script, calls) = mpsc::channel();
@@ -45,6 +45,13 @@ pub(super) fn check(target: &Path) -> Result<()> {
     say(INVOICES.message)?;
     let pointer = "against the ledger (Load it with the Skill tool.)";
     home.expect_sent(&["- books:invoices: ", pointer], &[INVOICES.body, ROLLBACK.body])?;
+
+    // A bug report shares no word with the skill for it, and a mere reply brings nothing.
+    home.skill("home/.claude/skills", &DEBUGGING)?;
+    say(DEBUGGING.message)?;
+    home.expect_sent(&["root cause (Load it with the Skill tool.)"], &[])?;
+    say("yes, go on")?;
+    home.expect_sent(&["yes, go on"], &["<recalled_skills>"])?;
 
     ask(&["doctor"])?;
     home.ask(&["setup", "claude", "--remove"])?;

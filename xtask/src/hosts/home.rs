@@ -37,6 +37,13 @@ pub(super) const INVOICES: Skill = Skill {
     message: "reconcile the supplier invoices against the ledger",
 };
 
+pub(super) const DEBUGGING: Skill = Skill {
+    name: "systematic-debugging",
+    description: "Use for any bug or unexpected behaviour, to find its root cause",
+    body: "Reproduce it before you change anything.",
+    message: "I click save and nothing happens, still getting a 500",
+};
+
 pub(super) const ALWAYS_ON: &str = "Keep every answer short.";
 
 pub(super) struct Home {

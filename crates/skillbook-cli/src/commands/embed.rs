@@ -71,6 +71,9 @@ fn bars() -> impl FnMut(Progress) + Send {
             Progress::Embedding { done, total } => {
                 ("Embedding skills", "{pos}/{len}", done as u64, Some(total as u64))
             }
+            Progress::EmbeddingLessons { done, total } => {
+                ("Embedding lessons", "{pos}/{len}", done as u64, Some(total as u64))
+            }
             _ => return,
         };
         stage.take_if(|(current, _)| *current != title);

@@ -6,8 +6,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use serde_json::json;
-use skillbook::skills_recall::TriggerTests;
-use skills_core::{Catalog, text::counted};
+use skillbook::{
+    Snapshot,
+    skills_recall::{Case, TriggerTests},
+};
+use skills_core::{Catalog, Layer, text::counted};
 
 use crate::{app::App, exit::Outcome, input, output};
 
@@ -24,15 +27,22 @@ impl Eval {
         let book = app.open().await?;
         let snapshot = super::embed::snapshot(&book).await?;
         output::failures(&snapshot.problems());
+        let of_project = book.project_snapshot().await?;
         let files = match &self.file {
             Some(path) => vec![read(path, snapshot.catalog())?],
-            None => beside_skills(snapshot.catalog())?,
+            None => beside_skills(&of_project, &snapshot)?,
         };
         if self.with_model.model {
             let cases: Vec<_> = files.into_iter().flat_map(|tests| tests.cases).collect();
             return self.with_model.run(app, &book, &cases).await;
         }
-        let outcomes: Vec<_> = files.iter().flat_map(|tests| snapshot.test(tests)).collect();
+        let judge = |case: &Case| {
+            // A project's tests must give the same result for everyone who works on it.
+            let snapshot =
+                if is_projects(&of_project, &case.skill) { &of_project } else { &snapshot };
+            case.judge(snapshot.why(&case.skill, &case.query()))
+        };
+        let outcomes: Vec<_> = files.iter().flat_map(|tests| &tests.cases).map(judge).collect();
         let misses: Vec<_> = outcomes.iter().filter(|outcome| !outcome.passed).collect();
         let passed = outcomes.len() - misses.len();
 
@@ -62,9 +72,14 @@ fn read(path: &Path, catalog: &Catalog) -> Result<TriggerTests> {
     Ok(TriggerTests::parse(&bytes, skill).map_err(|problem| problem.at(path))?)
 }
 
-fn beside_skills(catalog: &Catalog) -> Result<Vec<TriggerTests>> {
-    let found =
-        catalog.entries().iter().filter_map(|entry| TriggerTests::beside(entry).transpose());
+fn is_projects(of_project: &Snapshot, name: &str) -> bool {
+    of_project.catalog().resolve(name).is_some_and(|entry| entry.layer == Layer::Project)
+}
+
+fn beside_skills(of_project: &Snapshot, all: &Snapshot) -> Result<Vec<TriggerTests>> {
+    let projects = of_project.catalog().entries().iter().filter(|it| it.layer == Layer::Project);
+    let others = all.catalog().entries().iter().filter(|it| !is_projects(of_project, it.name()));
+    let found = projects.chain(others).filter_map(|entry| TriggerTests::beside(entry).transpose());
     let files = found.collect::<Result<Vec<_>, _>>()?;
     ensure!(
         !files.is_empty(),

@@ -5,8 +5,11 @@ use std::io;
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use skillbook::{Snapshot, skills_recall::Query};
-use skills_core::{Cause, Recalled};
+use skillbook::{
+    Snapshot,
+    skills_recall::{Pick, Query},
+};
+use skills_core::Cause;
 
 use super::list::explain_if_empty;
 use crate::{
@@ -42,7 +45,7 @@ struct Question {
 struct Hits {
     #[serde(skip_serializing_if = "Option::is_none")]
     id: Option<Value>,
-    hits: Vec<Recalled>,
+    hits: Vec<Pick>,
 }
 
 impl Recall {
@@ -65,36 +68,27 @@ impl Recall {
             output::note("No skill fits. `--no-floor` shows the nearest ones.");
             explain_if_empty(&book, catalog);
         } else {
-            let row = |hit: Recalled| {
+            let row = |hit: Pick| {
                 let description = catalog.resolve(&hit.name).map_or("", |e| e.description());
                 let description = match hit.cause {
                     Cause::SeeAlso(from) => format!("(linked from {from}) {description}"),
                     _ => description.to_owned(),
                 };
-                [hit.name, format!("{:.2}", hit.score), description]
+                [hit.name, output::percent(hit.chance), description]
             };
-            output::table(["NAME", "SCORE", "DESCRIPTION"], hits.into_iter().map(row))?;
+            output::table(["NAME", "CHANCE", "DESCRIPTION"], hits.into_iter().map(row))?;
         }
         Ok(Answer::Yes)
     }
 
-    fn hits(&self, snapshot: &Snapshot, text: &str, limit: usize) -> Vec<Recalled> {
+    fn hits(&self, snapshot: &Snapshot, text: &str, limit: usize) -> Vec<Pick> {
         let query = Query::new(text).limit(limit).with_always_on();
-        if !self.no_floor {
-            return snapshot.recall(&query);
-        }
-        let hits = snapshot.search(&query).into_iter();
-        hits.map(|hit| Recalled {
-            name: hit.name.to_string(),
-            score: hit.score,
-            cause: Cause::Match,
-        })
-        .collect()
+        if self.no_floor { snapshot.nearest(&query) } else { snapshot.picks(&query) }
     }
 }
 
 /// Answers each line as it comes. A bad line gets an answer too, so that the two stay in step.
-fn batch(hits: impl Fn(&str) -> Vec<Recalled>) -> Outcome {
+fn batch(hits: impl Fn(&str) -> Vec<Pick>) -> Outcome {
     let mut answer = Answer::Yes;
     let mut stdin = io::stdin().lock();
     for number in 1.. {

@@ -1,8 +1,7 @@
 //! `skillbook why`
 
 use serde::Serialize;
-use skillbook::skills_recall::{Explanation, Query, Verdict, WordScore};
-use skills_core::Given;
+use skillbook::skills_recall::{Contribution, Explanation, Query, Verdict};
 
 use crate::{app::App, exit::Outcome, input, output};
 
@@ -12,7 +11,7 @@ pub(crate) struct Why {
     name: String,
     /// The message, or - for standard input
     text: String,
-    /// Take into account what this session was given already
+    /// Take into account what this session was given, and its latest message
     #[arg(long, value_name = "ID")]
     session: Option<String>,
 }
@@ -30,14 +29,10 @@ impl Why {
         let (text, book) = (input::text(&self.text)?, app.open().await?);
         let (snapshot, settings) = (super::embed::snapshot(&book).await?, &book.config().recall);
         output::failures(&snapshot.problems());
-        let given = match self.session {
-            Some(id) => {
-                let session = book.session(id).await?;
-                book.journal().session(session.key()).await?.given(settings.window)
-            }
-            None => Given::default(),
+        let why = match self.session {
+            Some(id) => book.session(id).await?.why(&snapshot, &self.name, &text).await?,
+            None => snapshot.why(&self.name, &Query::new(&text).limit(settings.limit)),
         };
-        let why = snapshot.why(&self.name, &Query::new(&text).limit(settings.limit).given(&given));
 
         if app.json {
             let (recalled, reason) = (why.is_recalled(), why.to_string());
@@ -54,16 +49,30 @@ fn print(why: &Explanation) -> std::io::Result<()> {
     for layer in &why.shadows {
         output::text(&format!("A skill of this name in the {layer} layer is shadowed by it."))?;
     }
-    if why.words.is_empty() && why.rivals.is_empty() {
-        return Ok(());
+    if !why.evidence.is_empty() {
+        let row = |it: &Contribution| {
+            [
+                it.kind.clone(),
+                effect(it.log_odds).to_owned(),
+                output::percent(it.chance),
+                it.reason.clone(),
+            ]
+        };
+        output::table(["EVIDENCE", "SPEAKS", "CHANCE", "BECAUSE"], why.evidence.iter().map(row))?;
     }
-    let row = |name: &str, score: f32, words: &[WordScore]| {
-        let words: Vec<_> = words.iter().map(|w| format!("{} {:.2}", w.word, w.score)).collect();
-        [name.to_owned(), format!("{score:.2}"), words.join(", ")]
-    };
-    let rivals = why.rivals.iter().map(|rival| row(&rival.name, rival.score, &rival.words));
-    output::table(
-        ["NAME", "SCORE", "WORDS"],
-        rivals.chain([row(&why.skill, why.score, &why.words)]),
-    )
+    for rival in &why.rivals {
+        let chance = output::percent(rival.chance);
+        output::text(&format!("{} comes before it, with {chance}.", rival.name))?;
+    }
+    Ok(())
+}
+
+fn effect(log_odds: f32) -> &'static str {
+    match log_odds {
+        2.0.. => "much for",
+        0.2.. => "for",
+        ..-2.0 => "much against",
+        ..-0.2 => "against",
+        _ => "neither way",
+    }
 }

@@ -139,3 +139,80 @@ fn the_built_in_skills_come_only_when_skills_are_the_topic() {
     assert_eq!(best("how should I structure this skill?"), "skill.design");
     assert_eq!(best("these two skills conflict"), "skill.compose");
 }
+
+#[test]
+fn recall_why_and_log_show_the_same_chance() {
+    let sandbox = library();
+    let chance = sandbox.json(&["recall", MESSAGE])["hits"][0]["chance"].as_f64().unwrap();
+    let why = sandbox.json(&["why", "rollback", MESSAGE]);
+    assert_eq!(why["chance"], chance);
+    assert_eq!(each(&why["evidence"], "kind"), ["message", "words", "job", "project"]);
+    assert!(["score", "floor", "ratio"].iter().all(|released| why[released].is_number()));
+    assert!(sandbox.run(&["why", "rollback", MESSAGE]).stdout.contains("it shares 5 of"));
+
+    turn(&sandbox, "a", MESSAGE);
+    let logged = &sandbox.json(&["log"])["turns"][0]["skills"][0];
+    assert!((logged["chance"].as_f64().unwrap() - chance).abs() < 0.001, "{logged}");
+}
+
+#[test]
+fn what_is_taught_counts_from_the_next_turn_until_it_is_forgotten() {
+    let sandbox = library();
+    let slang = "the hamsters fell off the wheel";
+    assert_eq!(turn(&sandbox, "a", slang)["skills"], json!([]));
+    let example = json!({"text": slang, "skills": ["rollback"]}).to_string();
+    assert_eq!(sandbox.run_with_input(&["learn", "--examples", "-"], example).code, 0);
+    assert_eq!(turn(&sandbox, "b", slang)["skills"], json!(["rollback"]));
+
+    sandbox.write("project/.agents/skills/rollback/triggers.toml", format!("should = [{slang:?}]"));
+    assert_eq!(sandbox.run(&["eval"]).code, 1, "its own lesson answered the test");
+
+    sandbox.json(&["learn", "--forget", "--yes"]);
+    assert_eq!(turn(&sandbox, "c", slang)["skills"], json!([]));
+}
+
+#[test]
+fn a_skill_that_was_only_linked_comes_whole_when_it_is_asked_for() {
+    let sandbox = library();
+    let text =
+        "---\ndescription: Use when drafting customer emails\nsee-also: rollback\n---\nBe brief.";
+    sandbox.write("project/skills/emails/SKILL.md", text);
+    assert_eq!(turn(&sandbox, "a", "/emails")["skills"], json!(["emails", "rollback"]));
+    assert!(turn(&sandbox, "a", MESSAGE)["context"].as_str().unwrap().contains("Revert."));
+    assert_eq!(turn(&sandbox, "a", MESSAGE)["context"], "");
+}
+
+#[test]
+fn a_call_comes_again_only_with_new_arguments() {
+    let sandbox = library();
+    sandbox.skill("greet", "Use when welcoming someone", "Welcome $ARGUMENTS.");
+    let context = |message| turn(&sandbox, "a", message)["context"].as_str().unwrap().to_owned();
+    assert!(context("/greet the interns").contains("Welcome the interns."));
+    assert_eq!(context("/greet  the interns"), "");
+    assert!(context("/greet the board").contains("Welcome the board."));
+    assert_eq!(sandbox.json(&["show", "greet"])["uses"], 3);
+}
+
+#[test]
+fn a_projects_trigger_tests_do_not_depend_on_personal_skills() {
+    let sandbox = library();
+    sandbox
+        .write("project/.agents/skills/rollback/triggers.toml", format!("should = [{MESSAGE:?}]"));
+    let alone = sandbox.json(&["eval"]);
+    let personal = format!("---\ndescription: {MESSAGE}\n---\n");
+    for name in ["bad-deploy", "rollback"] {
+        sandbox.write(&format!("home/.claude/skills/{name}/SKILL.md"), &personal);
+    }
+    assert_eq!(sandbox.json(&["eval"]), alone);
+}
+
+#[test]
+fn eagerness_is_a_setting() {
+    let sandbox = library();
+    let least = || sandbox.json(&["why", "rollback", MESSAGE])["least_chance"].as_f64().unwrap();
+    let normal = least();
+    sandbox.write("project/skillbook.toml", "[recall]\neagerness = 'quiet'");
+    assert!(least() > normal);
+    sandbox.write("project/skillbook.toml", "[recall]\neagerness = 'keen'");
+    sandbox.run(&["list"]).assert_says(1, &["skillbook.toml:2", "`eager`"]);
+}

@@ -32,6 +32,7 @@ const OPEN_TO_PROJECTS: &[&str] = &[
     "recall.limit",
     "recall.budget",
     "recall.window",
+    "recall.eagerness",
 ];
 const HELP: &str = "set it in your own configuration, or in a file given with --config";
 

@@ -135,7 +135,8 @@ impl Host for Sleeper<'_> {
         skill: &SkillName,
         prompts: &[String],
     ) -> Result<bool, BoxError> {
-        let snapshot = self.snapshot.get_or_try_init(|| self.book.index(self.catalog.clone()));
+        let snapshot =
+            self.snapshot.get_or_try_init(|| self.book.index(self.catalog.clone(), false));
         let index = snapshot.await?.index().clone();
         let (edits, skill, prompts) = (change.edits.clone(), skill.clone(), prompts.to_vec());
         Ok(blocking(move || index.lost_prompts(&edits, &skill, &prompts)).await??.is_empty())

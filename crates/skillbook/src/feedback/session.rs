@@ -21,10 +21,6 @@ impl Session {
         if let Some(teacher) = self.teacher() {
             teacher.rated(&rated.feedback, &log).await?;
         }
-        if thumb == Thumb::Down {
-            // The thumb is recorded, and the next turn replaces the index in any case.
-            let _ = self.book.remove_lesson_index().await;
-        }
         Ok(rated)
     }
 
@@ -35,10 +31,6 @@ impl Session {
 
     /// The latest message that was no correction, redacted and with its line breaks. During a
     /// turn, that is the one before. There is none unless prompts are kept.
-    #[cfg_attr(
-        not(all(test, feature = "sqlite")),
-        expect(dead_code, reason = "ranking does not read it yet")
-    )]
     pub(crate) async fn previous_message(&self) -> Result<Option<String>> {
         if !self.book.config().feedback.keep_prompts {
             return Ok(None);

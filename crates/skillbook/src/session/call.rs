@@ -31,7 +31,8 @@ impl Session {
         let catalog = Arc::new(catalog);
         let is_load = toolbox.name_of("load_skill") == Some(name);
         // The commonest call must not wait for an index that it has no use for.
-        let snapshot = if is_load { None } else { Some(self.book.index(catalog.clone()).await?) };
+        let snapshot =
+            if is_load { None } else { Some(self.book.index(catalog.clone(), has_state).await?) };
 
         let mut called = Vec::new();
         if let Some(skill) = arguments["name"].as_str().filter(|_| is_load && has_state) {

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use serde::Serialize;
-use skills_context::{Delivery, Injection, InjectionOptions, Roster};
+use skills_context::{Delivery, Roster};
 use skills_core::{
-    Catalog, Cause, Entry, Problem, Recalled, Speaker, StoreError,
+    Catalog, Entry, Problem, Speaker, StoreError,
     journal::{Event, SessionLog},
 };
-use skills_recall::Query;
+use skills_recall::Explanation;
 
+use super::recalling::{History, Recall};
 use crate::{Error, Result, Session, Skillbook, Snapshot, error::blocking, library::Loaded, state};
 
 /// What to add to one message.
@@ -18,7 +19,8 @@ use crate::{Error, Result, Session, Skillbook, Snapshot, error::blocking, librar
 pub struct Turn {
     /// The text to put beside the message, and to keep in the conversation. It is often empty.
     pub context: String,
-    /// The skills in it, whole or as pointers. A session gets each version of a skill once.
+    /// The skills in it, whole or as pointers. A session gets each body once, unless the skill
+    /// changes or is called with new arguments.
     pub skills: Vec<String>,
     /// The speaker's memory block, which replaces that of the last turn.
     pub memory: String,
@@ -74,6 +76,27 @@ impl Session {
         Ok(turn)
     }
 
+    /// Why `message` would or would not bring the skill `name`, were it this conversation's next.
+    pub async fn why(&self, snapshot: &Snapshot, name: &str, message: &str) -> Result<Explanation> {
+        let log = self.book.journal().session(&self.key).await?;
+        let previous = self.previous_message().await?;
+        let book = self.book.clone();
+        let snapshot = snapshot.clone();
+        let name = name.to_owned();
+        let message = message.to_owned();
+        blocking(move || {
+            let history = History::new(&log, previous.as_deref(), &book.config().recall);
+            snapshot.why(&name, &history.query(&message))
+        })
+        .await
+    }
+
+    /// Without feedback, no message is kept.
+    #[cfg(not(feature = "feedback"))]
+    async fn previous_message(&self) -> Result<Option<String>> {
+        Ok(None)
+    }
+
     async fn recall(
         &self,
         speaker: &Speaker,
@@ -86,7 +109,7 @@ impl Session {
         let Loaded { catalog, has_state } = self.book.load().await;
         let recall = Arc::new(Recall {
             book: self.book.clone(),
-            snapshot: self.book.index(catalog).await?,
+            snapshot: self.book.index(catalog, has_state).await?,
             message: message.to_owned(),
             options: options.clone(),
         });
@@ -97,7 +120,7 @@ impl Session {
                 result => return result,
             }
         }
-        let (mut turn, _) = blocking(move || recall.given(&SessionLog::default())).await?;
+        let (mut turn, _) = blocking(move || recall.given(&SessionLog::default(), None)).await?;
         turn.problems.extend(outage);
         Ok(turn)
     }
@@ -109,8 +132,10 @@ impl Session {
         loop {
             let log = Arc::new(journal.session(&self.key).await?);
             let news = self.news(&log, recall.snapshot.catalog()).await?;
+            let previous = self.previous_message().await?;
             let (known, asked) = (log.clone(), recall.clone());
-            let (mut turn, mut events) = blocking(move || asked.given(&known)).await?;
+            let (mut turn, mut events) =
+                blocking(move || asked.given(&known, previous.as_deref())).await?;
             if let Some((line, event)) = news {
                 turn.context.insert_str(0, &line);
                 events.push(event);
@@ -154,65 +179,6 @@ impl Skillbook {
     ) -> Result<(Turn, Vec<Event>)> {
         let (book, snapshot, message) = (self.clone(), snapshot.clone(), message.to_owned());
         let recall = Recall { book, snapshot, message, options: TurnOptions::default() };
-        blocking(move || recall.given(&SessionLog::default())).await
-    }
-}
-
-/// One message against one snapshot.
-struct Recall {
-    book: Skillbook,
-    snapshot: Snapshot,
-    message: String,
-    options: TurnOptions,
-}
-
-impl Recall {
-    /// The turn for a conversation with this log, and the events that record it. This blocks.
-    fn given(&self, log: &SessionLog) -> (Turn, Vec<Event>) {
-        let (settings, catalog) = (&self.book.config().recall, self.snapshot.catalog());
-        let given = log.given(settings.window);
-        let query = Query::new(&self.message).limit(settings.limit).given(&given);
-        let mut recalled = self.snapshot.recall(&query);
-        let mut events = vec![Event::Turn];
-        if let Some(host_expands) = &self.options.host_expands {
-            for mention in self.snapshot.index().mentions(&self.message) {
-                if let Some(entry) = catalog.resolve(&mention.name).filter(|e| host_expands(e)) {
-                    recalled.retain(|other| other.name != mention.name);
-                    events.push(Event::Loaded { skill: entry.key(), digest: entry.digest() });
-                }
-            }
-        }
-
-        let by_tool = |_: &Entry| Delivery::by_tool(&self.book.verbs(None));
-        let mut options = InjectionOptions::default();
-        options.budget = self.options.budget.unwrap_or(settings.budget);
-        options.is_budget_hard = self.options.budget.is_some();
-        options.message = &self.message;
-        options.delivery = match &self.options.delivery {
-            Some(delivery) => &**delivery,
-            None => &by_tool,
-        };
-        let injection = Injection::render(catalog, &recalled, options);
-
-        let mut skills = Vec::new();
-        for (entry, is_whole) in injection.skills {
-            let (skill, digest) = (entry.key(), entry.digest());
-            skills.push(entry.name().to_string());
-            let calls_it = |hit: &Recalled| {
-                hit.cause == Cause::Mention
-                    && catalog.resolve(&hit.name).is_some_and(|called| std::ptr::eq(called, entry))
-            };
-            // The person chose it, so it is a use. Coming first marks the body as no push.
-            if is_whole && recalled.iter().any(calls_it) {
-                events.push(Event::Loaded { skill: skill.clone(), digest });
-            }
-            events.push(if is_whole {
-                Event::Injected { skill, digest }
-            } else {
-                Event::Pointed { skill, digest }
-            });
-        }
-        let problems = self.snapshot.problems();
-        (Turn { context: injection.text, skills, problems, ..Turn::default() }, events)
+        blocking(move || recall.given(&SessionLog::default(), None)).await
     }
 }

@@ -121,7 +121,9 @@ async fn whatever_erases_lessons_changes_their_version_and_removes_their_index()
             "thumb" => drop(session.rate(&owner(), Thumb::Down, "").await.unwrap()),
             _ => assert_eq!(book.import_state(&empty[..], Existing::Replace).await.unwrap(), 0),
         }
-        assert!(lessons(&book).await.is_empty() && !index.exists(), "{way}");
+        assert!(lessons(&book).await.is_empty(), "{way}");
+        // A thumb asks for no erasure, and must not cost the other lessons their vectors.
+        assert_eq!(index.exists(), way == "thumb", "{way}");
         assert_ne!(book.lessons_version().await.unwrap(), before, "{way}");
     }
 }

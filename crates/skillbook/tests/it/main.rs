@@ -10,4 +10,5 @@ mod caches;
 mod conversation;
 mod host;
 mod hosting;
+mod ranking;
 mod semantic;

@@ -29,7 +29,7 @@ fn a_body_comes_when_it_fits_and_otherwise_a_pointer() {
     let hits = [
         recalled("handbook", Cause::Match),
         recalled("avoid-main", Cause::Match),
-        recalled("rollback", Cause::SeeAlso("handbook".parse().unwrap())),
+        recalled("rollback", Cause::SeeAlso("avoid-main".parse().unwrap())),
     ];
     let catalog = library();
     let injection = Injection::render(&catalog, &hits, options(300));
@@ -61,4 +61,33 @@ fn a_host_that_loads_skills_itself_gets_pointers() {
 #[test]
 fn nothing_recalled_adds_nothing() {
     assert_eq!(Injection::render(&library(), &[], options(4000)).text, "");
+}
+
+#[test]
+fn a_runner_up_stays_a_pointer_when_the_best_does_and_that_brings_no_links() {
+    let catalog = library();
+    let forms = |second| {
+        let hits = [recalled("handbook", Cause::Match), recalled("rollback", second)];
+        let skills = Injection::render(&catalog, &hits, options(300)).skills;
+        skills
+            .iter()
+            .map(|(entry, is_whole)| (entry.name().as_str(), *is_whole))
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(forms(Cause::Match), [("handbook", false), ("rollback", false)]);
+    assert_eq!(forms(Cause::SeeAlso("handbook".parse().unwrap())), [("handbook", false)]);
+}
+
+#[test]
+fn a_known_skill_comes_whole_or_not_again() {
+    let catalog = library();
+    let mut known = skills_core::Given::default();
+    for name in ["handbook", "rollback"] {
+        known.insert(catalog[name].name().clone(), catalog[name].digest());
+    }
+    let mut options = options(300);
+    options.known = Some(&known);
+    let render = |name| Injection::render(&catalog, &[recalled(name, Cause::Match)], options);
+    assert_eq!(render("handbook").text, "");
+    assert!(render("rollback").skills[0].1);
 }

@@ -47,6 +47,29 @@ pub(super) fn cover(catalog: &Catalog, segments: impl Iterator<Item = Arc<Segmen
     compact(parts, entries.len()).unwrap_or_else(|Damaged| cover(catalog, iter::empty()))
 }
 
+/// Where an entry is indexed.
+#[derive(Clone, Copy)]
+pub(super) struct Document {
+    /// 0 for the base, and 1 for the overlay.
+    pub(super) part: usize,
+    pub(super) number: usize,
+}
+
+/// The document of the entry at `position` in the catalog.
+pub(super) fn locate(parts: &[Part], position: usize) -> Option<Document> {
+    let place = u32::try_from(position).ok()?;
+    for (part, Part { places, .. }) in parts.iter().enumerate() {
+        // Most often nothing has moved since the build.
+        if places.get(position) == Some(&place) {
+            return Some(Document { part, number: position });
+        }
+        if let Some(number) = places.iter().position(|other| *other == place) {
+            return Some(Document { part, number });
+        }
+    }
+    None
+}
+
 fn compact(mut parts: Vec<Part>, entries: usize) -> Result<Vec<Part>, Damaged> {
     let Some(base) = parts.first() else { return Ok(parts) };
     let changed = base.gone.max(entries - base.live());

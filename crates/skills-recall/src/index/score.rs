@@ -2,7 +2,7 @@
 
 use std::iter;
 
-use super::parts::{GONE, Part};
+use super::parts::{self, Document, GONE, Part};
 use crate::{
     key::Key,
     message::{Message, Term},
@@ -19,12 +19,26 @@ const EVERYDAY_IN_BODY: f32 = 0.5;
 const SMALL_LIBRARY: f32 = 30.0;
 
 /// The postings of a message's terms.
-pub(super) struct Matches<'a> {
+pub(crate) struct Matches<'a> {
+    parts: &'a [Part],
     entries: usize,
     /// What each term is worth in this library, in a body alone and declared, and who holds it.
     terms: Vec<([f32; 2], Holders<'a>)>,
-    /// Who holds each word in their name.
-    names: Vec<Holders<'a>>,
+    /// Who holds each word in their name, with the word's number among the terms.
+    names: Vec<(usize, Holders<'a>)>,
+}
+
+/// What one term of a message has to do with one skill.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct TermMatch {
+    /// What it adds to the skill's score.
+    pub(crate) score: f32,
+    /// The most that it could add to any skill's, which is more for a rare term.
+    pub(crate) worth: f32,
+    /// The skill has it somewhere else than in its body.
+    pub(crate) is_declared: bool,
+    /// The share of the skill's name that it is.
+    pub(crate) name_share: f32,
 }
 
 /// One term's postings in the base and in the overlay.
@@ -53,17 +67,16 @@ impl<'a> Matches<'a> {
             let worth = term.weight * rarity / luck;
             Ok(([worth * in_body * everyday.powf(term.commonness), worth], holders))
         };
-        let words = message.terms.iter().filter(|term| !term.is_pair);
-        let names = words.map(|word| Holders::new(parts, word.key.in_name()));
-        Ok(Self {
-            entries,
-            terms: message.terms.iter().map(weigh).collect::<Result<_, _>>()?,
-            names: names.collect::<Result<_, _>>()?,
-        })
+        let mut names = Vec::new();
+        for (number, word) in message.terms.iter().enumerate().filter(|(_, term)| !term.is_pair) {
+            names.push((number, Holders::new(parts, word.key.in_name())?));
+        }
+        let terms = message.terms.iter().map(weigh).collect::<Result<_, _>>()?;
+        Ok(Self { parts, entries, terms, names })
     }
 
     /// The score of each entry, in the catalog's order.
-    pub(super) fn scores(&self) -> Vec<f32> {
+    pub(crate) fn scores(&self) -> Vec<f32> {
         let mut scores = vec![0.0; self.entries];
         self.terms.iter().for_each(|(worth, holders)| holders.add(*worth, &mut scores));
         iter::zip(&mut scores, self.name_shares())
@@ -71,16 +84,28 @@ impl<'a> Matches<'a> {
         scores
     }
 
-    /// What each of the message's terms adds to the score of one entry.
-    pub(super) fn term_scores(&self, position: usize) -> Vec<f32> {
-        let boost = boost(self.name_shares()[position]);
-        self.terms.iter().map(|(worth, holders)| boost * holders.score(worth, position)).collect()
+    /// What each of the message's terms has to do with one entry.
+    pub(crate) fn of_entry(&self, position: usize) -> Vec<TermMatch> {
+        let mut matches = vec![TermMatch::default(); self.terms.len()];
+        let Some(document) = parts::locate(self.parts, position) else { return matches };
+        for (number, holders) in &self.names {
+            matches[*number].name_share = holders.find(document).map_or(0.0, Posting::strength);
+        }
+        let boost = boost(matches.iter().map(|term| term.name_share).sum());
+        for (term, (worth, holders)) in iter::zip(&mut matches, &self.terms) {
+            term.worth = worth[1];
+            if let Some(posting) = holders.find(document) {
+                term.score = boost * posting.score(worth);
+                term.is_declared = posting.is_declared();
+            }
+        }
+        matches
     }
 
     /// How much of each entry's name the message holds.
     fn name_shares(&self) -> Vec<f32> {
         let mut shares = vec![0.0; self.entries];
-        self.names.iter().for_each(|holders| holders.add([1.0; 2], &mut shares));
+        self.names.iter().for_each(|(_, holders)| holders.add([1.0; 2], &mut shares));
         shares
     }
 }
@@ -140,12 +165,9 @@ impl<'a> Holders<'a> {
         }
     }
 
-    fn score(&self, worth: &[f32; 2], position: usize) -> f32 {
-        let find = |(part, postings): (&Part, &'a [Posting])| {
-            postings.iter().find(|posting| part.places[posting.document()] as usize == position)
-        };
-        iter::zip(self.parts, self.postings)
-            .find_map(find)
-            .map_or(0.0, |posting| posting.score(worth))
+    fn find(&self, document: Document) -> Option<Posting> {
+        let postings = self.postings[document.part];
+        let found = postings.binary_search_by_key(&document.number, |posting| posting.document());
+        found.ok().map(|at| postings[at])
     }
 }

@@ -27,8 +27,17 @@ impl Posting {
 
     /// Its strength times one of two worths: of a term that only the body has, or a declared one.
     pub(crate) fn score(self, worth: &[f32; 2]) -> f32 {
-        let strength = (self.0 & MAX_STEPS) as f32 * (MAX_STEPS as f32).recip();
-        worth[usize::from(self.0 & DECLARED != 0)] * strength
+        worth[usize::from(self.is_declared())] * self.strength()
+    }
+
+    /// From 0 to 1.
+    pub(crate) fn strength(self) -> f32 {
+        (self.0 & MAX_STEPS) as f32 * (MAX_STEPS as f32).recip()
+    }
+
+    /// Whether the term stands somewhere else than in the body.
+    pub(crate) fn is_declared(self) -> bool {
+        self.0 & DECLARED != 0
     }
 
     pub(super) fn renumbered(self, document: usize) -> Self {

@@ -21,7 +21,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::{BUCKETS, Bucket, Damaged, Fingerprint, MAX_DOCUMENTS, Segment};
 
 /// Count it up when the layout, or the postings that a skill gets, change. A test tells when.
-const FORMAT: u64 = u64::from_le_bytes(*b"recall03");
+const FORMAT: u64 = u64::from_le_bytes(*b"recall04");
 const PREAMBLE_BYTES: u64 = 24;
 /// Far above what the largest library needs, so that no garbled length is allocated.
 const MAX_READ_BYTES: u64 = 1 << 27;

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use skills_core::{BoxError, Embedder};
 
 /// Enough running sums for the compiler to use vector instructions.
 const LANES: usize = 16;
 
 /// A quarter of the size of floats, which every turn reads. Rounding moves a cosine by about 0.001.
-#[derive(Clone)]
-pub(super) struct Vector {
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Vector {
     /// Signed bytes.
     bytes: Arc<[u8]>,
     length: f32,
@@ -17,7 +18,7 @@ pub(super) struct Vector {
 
 impl Vector {
     /// The direction of the sum of `parts`.
-    pub(super) fn mean(parts: &[Vec<f32>]) -> Self {
+    pub(crate) fn mean(parts: &[Vec<f32>]) -> Self {
         let dimensions = 0..parts.first().map_or(0, Vec::len);
         let sum: Vec<f32> = dimensions.map(|at| parts.iter().map(|part| part[at]).sum()).collect();
         let largest = sum.iter().fold(f32::MIN_POSITIVE, |largest, x| largest.max(x.abs()));
@@ -25,17 +26,17 @@ impl Vector {
         Self::from_bytes(&bytes.collect::<Vec<_>>())
     }
 
-    pub(super) fn from_bytes(bytes: &[u8]) -> Self {
+    pub(crate) fn from_bytes(bytes: &[u8]) -> Self {
         let squares: i32 = bytes.iter().map(|byte| i32::from(byte.cast_signed()).pow(2)).sum();
         Self { bytes: bytes.into(), length: (squares.max(1) as f32).sqrt() }
     }
 
-    pub(super) fn bytes(&self) -> &[u8] {
+    pub(crate) fn bytes(&self) -> &[u8] {
         &self.bytes
     }
 
     /// `unit` has length 1.
-    pub(super) fn cosine(&self, unit: &[f32]) -> Result<f32, BoxError> {
+    pub(crate) fn cosine(&self, unit: &[f32]) -> Result<f32, BoxError> {
         if unit.len() != self.bytes.len() {
             return Err("the embedding model has changed, but its id has not".into());
         }
@@ -53,7 +54,7 @@ impl Vector {
 }
 
 /// Runs the embedder, and holds it to its contract.
-pub(super) fn embed(embedder: &dyn Embedder, texts: &[&str]) -> Result<Vec<Vec<f32>>, BoxError> {
+pub(crate) fn embed(embedder: &dyn Embedder, texts: &[&str]) -> Result<Vec<Vec<f32>>, BoxError> {
     let vectors = embedder.embed(texts)?;
     let is_sound = |vector: &Vec<f32>| {
         vector.len() == vectors[0].len()

@@ -40,6 +40,11 @@ impl Vectors {
         Self { embedder, store: Store::at(folder.map(|folder| folder.join(name))).into() }
     }
 
+    /// The model.
+    pub fn embedder(&self) -> &Arc<dyn Embedder> {
+        &self.embedder
+    }
+
     /// How many of the catalog's skills have no vector yet.
     pub fn missing(&self, catalog: &Catalog) -> usize {
         self.lacking(catalog.entries()).len()

@@ -68,7 +68,8 @@ fn everyday_words_in_a_body_are_no_topic_though_one_skill_alone_has_them() {
 fn a_skill_can_keep_its_body_out_of_recall() {
     let with = |frontmatter| {
         let index = index([entry("ledger", frontmatter, "Quickbooks and Xero. Xero, Quickbooks.")]);
-        recall(&index, "xero or quickbooks?")
+        let hits = index.search(&Query::new("xero or quickbooks?"));
+        hits.into_iter().map(|hit| hit.name.to_string()).collect::<Vec<_>>()
     };
     assert_eq!(with("description: Invoices"), ["ledger"]);
     assert_eq!(with("description: Invoices\nmetadata: {recall-ignores-body: 'true'}"), NOTHING);

@@ -1,16 +1,19 @@
 //! Recall, through the public interface.
 
 mod abstention;
+mod chances;
+mod jobs;
 mod mentions;
 mod semantic;
 mod stored;
+mod teaching;
 mod triggers;
 mod turns;
 mod twin;
 mod why;
 mod words;
 
-use skills_core::{Availability, Catalog, Entry, Layer, Missing, Skill};
+use skills_core::{Availability, Catalog, Entry, Given, Layer, Missing, Skill};
 use skills_recall::{Index, Query};
 
 /// A skill with this frontmatter and body.
@@ -25,6 +28,13 @@ fn file(frontmatter: &str, body: &str) -> String {
 
 fn described(name: &str, description: &str) -> Entry {
     entry(name, &format!("description: {description}"), "")
+}
+
+/// A conversation that has this skill.
+fn given(entry: &Entry) -> Given {
+    let mut given = Given::default();
+    given.insert(entry.name().clone(), entry.digest());
+    given
 }
 
 fn unavailable(mut entry: Entry) -> Entry {

@@ -58,7 +58,7 @@ fn no_mention_is_cut_by_the_limit() {
 
 #[test]
 fn mentions_can_be_told_from_matches() {
-    let (index, text) = (index([]), "/standup then review the pull request");
+    let (index, text) = (index([]), "review the pull request, then run /standup");
     assert_eq!(names(&index, Query::new(text)), ["standup", "code-review"]);
     assert_eq!(mentions(&index, text), ["standup"]);
 }

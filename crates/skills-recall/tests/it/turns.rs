@@ -1,30 +1,26 @@
 //! Which skills one message gets.
 
-use skills_core::{Cause, Entry, Given, Ranker};
+use skills_core::{Cause, Entry, Ranker};
 use skills_recall::{Bar, Query, Similarity};
 
-use crate::{NOTHING, described, entry, index, names, recall, unavailable};
-
-fn given(entry: &Entry) -> Given {
-    let mut given = Given::default();
-    given.insert(entry.name().clone(), entry.digest());
-    given
-}
+use crate::{NOTHING, described, entry, given, index, names, recall, unavailable};
 
 fn five_alike() -> [Entry; 5] {
     ["p", "q", "r", "u", "v"].map(|name| described(name, "Tune Kafka consumer lag"))
 }
 
 #[test]
-fn at_most_three_are_recalled_and_ties_go_by_name() {
-    assert_eq!(recall(&index(five_alike()), "kafka consumer lag"), ["p", "q", "r"]);
+fn of_skills_that_say_the_same_only_the_first_by_name_is_recalled() {
+    assert_eq!(recall(&index(five_alike()), "kafka consumer lag"), ["p"]);
 }
 
 #[test]
-fn no_skill_takes_the_place_of_a_given_one() {
+fn no_twin_takes_the_place_of_a_given_skill() {
     let index = index(five_alike());
-    let given = given(&index.catalog()["p"]);
-    assert_eq!(names(&index, Query::new("kafka consumer lag").given(&given)), ["q", "r"]);
+    for held in ["p", "r"] {
+        let given = given(&index.catalog()[held]);
+        assert_eq!(names(&index, Query::new("kafka consumer lag").given(&given)), NOTHING);
+    }
 }
 
 #[test]
