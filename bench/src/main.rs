@@ -28,6 +28,9 @@ struct Options {
     /// Make the libraries from this folder's skills, repeated as often as needed
     #[arg(long, value_name = "DIR")]
     from: Option<PathBuf>,
+    /// Measure only whole processes: `turn` and `hook`
+    #[arg(long)]
+    turns_only: bool,
     /// The release build of the program
     #[arg(long, hide = true)]
     program: PathBuf,
@@ -48,7 +51,10 @@ fn main() -> Result<()> {
         eprintln!("Measuring {size} skills...");
         library::write(&folder, size, options.from.as_deref())?;
 
-        let mut rows = in_child(&options.program, &folder)?;
+        let mut rows = Vec::new();
+        if !options.turns_only {
+            rows = in_child(&options.program, &folder)?;
+        }
         let (turns, peak_bytes) = processes::rows(&options.program, &folder, scratch.path())?;
         rows.extend(turns);
         table::print(size, &rows, peak_bytes, previous.as_ref());
