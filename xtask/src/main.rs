@@ -3,8 +3,10 @@
 mod bench;
 mod boundaries;
 mod dist;
+mod fit;
 mod hosts;
 mod outsiders;
+mod released;
 mod smoke;
 mod verify;
 mod workspace;
@@ -23,6 +25,12 @@ enum Task {
     Verify(verify::Verify),
     /// Run only the checks of `verify --hosts`
     Hosts,
+    /// Run only the check of `verify --semver`
+    Semver,
+    /// Fit recall's weights on labelled sessions, and print their cross-validated figures
+    Fit(fit::Fit),
+    /// Print recall's figures on labelled sessions
+    Score(fit::Fit),
     /// Assemble a distribution, test what was built, and pack it
     Dist(dist::Dist),
     /// Measure speed and memory against peers
@@ -38,6 +46,9 @@ fn main() -> Result<()> {
     match Task::parse() {
         Task::Verify(task) => task.run(&shell),
         Task::Hosts => hosts::Hosts::install(&shell)?.check(&shell, &["--locked"]),
+        Task::Semver => released::check(&shell),
+        Task::Fit(task) => task.run(&shell, "fit"),
+        Task::Score(task) => task.run(&shell, "score"),
         Task::Dist(task) => task.run(&shell),
         Task::Bench(task) => task.run(&shell),
         Task::Smoke(task) => task.run(&shell),

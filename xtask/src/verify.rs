@@ -3,7 +3,7 @@
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
-use crate::{boundaries, hosts::Hosts, outsiders};
+use crate::{boundaries, hosts::Hosts, outsiders, released};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Verify {
@@ -16,6 +16,9 @@ pub(crate) struct Verify {
     /// Also try the real Claude Code, Codex and MCP SDK, installed from npm, against a mock model
     #[arg(long)]
     hosts: bool,
+    /// Also check with cargo-semver-checks that the latest release's interface is still there
+    #[arg(long)]
+    semver: bool,
 }
 
 impl Verify {
@@ -41,6 +44,9 @@ impl Verify {
         if let Some(hosts) = hosts {
             // With `--tests`, the program that the tests ran is not built again.
             hosts.check(shell, &[all, &["--tests"][..]].concat())?;
+        }
+        if self.semver {
+            released::check(shell)?;
         }
         if self.dist {
             outsiders::check(shell)?;
