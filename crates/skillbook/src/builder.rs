@@ -14,7 +14,7 @@ use crate::{
     Config, HostOptions, Result, Skillbook, State,
     book::{Clock, Shared},
     error::blocking,
-    library::Library,
+    library::{IndexFiles, Library},
     recall::Ranking,
     semantic::Semantic,
     sources::Sources,
@@ -149,13 +149,14 @@ impl Builder {
             let scope = if layer == Layer::Project { scope.clone() } else { Scope::USER };
             loader = loader.shared_source(layer, scope, source);
         }
-        let index_file = |dir: &PathBuf| dir.join("index").join(sources.fingerprint().to_string());
+        let agent = self.agent.as_deref();
+        let index_files = cache_dir.as_ref().map(|dir| IndexFiles::new(dir, &sources, agent));
 
         let stores = Stores::at(&state, &environment)?;
         Ok(Shared {
             #[cfg(feature = "registry")]
             registry: crate::registry::open(&stores, &config, &sources, &scope, &scopes),
-            library: Library::new(loader, cache_dir.as_ref().map(index_file)),
+            library: Library::new(loader, index_files),
             time_zone: config.time_zone()?,
             clock: self.clock.unwrap_or_else(|| Arc::new(Timestamp::now)),
             agent: self.agent,

@@ -1,63 +1,47 @@
 //! Reads the sources and the state into one annotated catalog, and keeps its index in step.
 
+mod index_files;
+
 use std::{
     cmp::Reverse,
-    fs,
-    path::{Path, PathBuf},
     sync::{Arc, Mutex, PoisonError},
-    time::Duration,
 };
 
 use skills_core::{Catalog, Entry, HiddenBy, Layer, StoreError};
 use skills_loader::Loader;
 use skills_recall::Index;
 
+pub(crate) use self::index_files::IndexFiles;
 use crate::{Result, Skillbook, Snapshot, error::blocking, state};
-
-const ABANDONED_AFTER: Duration = Duration::from_hours(30 * 24);
 
 pub(crate) struct Library {
     loader: Loader,
-    index_file: Option<PathBuf>,
+    index_files: Option<IndexFiles>,
     /// The index of the last snapshot, which the next one starts from.
     index: Mutex<Option<Index>>,
 }
 
 impl Library {
-    pub(crate) fn new(loader: Loader, index_file: Option<PathBuf>) -> Self {
-        Self { loader, index_file, index: Mutex::default() }
+    pub(crate) fn new(loader: Loader, index_files: Option<IndexFiles>) -> Self {
+        Self { loader, index_files, index: Mutex::default() }
     }
 
     /// This blocks.
     fn index(&self, catalog: Arc<Catalog>) -> Index {
         let mut latest = self.index.lock().unwrap_or_else(PoisonError::into_inner);
-        let index = match (&*latest, &self.index_file) {
-            (Some(latest), _) => latest.synced(catalog),
-            (None, Some(file)) => {
-                if !file.exists() {
-                    remove_abandoned(file);
+        let index = match (&self.index_files, latest.as_ref()) {
+            (Some(files), earlier) => {
+                let files_before = files.count();
+                let index = Index::split_among(|entry| files.of(entry), catalog, earlier);
+                if files.count() > files_before {
+                    files.remove_abandoned();
                 }
-                Index::open(file, catalog)
+                index
             }
+            (None, Some(earlier)) => earlier.synced(catalog),
             (None, None) => Index::build(catalog),
         };
-        if let Some(file) = &self.index_file {
-            // A cache that cannot be written costs only time.
-            let _ = index.save(file);
-        }
         latest.insert(index).clone()
-    }
-}
-
-/// Each set of folders has an index, so a new one clears away those of projects long gone. One
-/// that is still in use is only built again.
-fn remove_abandoned(beside: &Path) {
-    let files = beside.parent().and_then(|folder| folder.read_dir().ok()).into_iter().flatten();
-    for file in files.flatten() {
-        let age = file.metadata().ok().and_then(|file| file.modified().ok()?.elapsed().ok());
-        if age.is_some_and(|age| age > ABANDONED_AFTER) {
-            let _ = fs::remove_file(file.path());
-        }
     }
 }
 
@@ -98,7 +82,7 @@ impl Skillbook {
         shadowed.sort_by_key(|entry| Reverse(entry.layer));
         let entries = catalog.entries().iter().chain(shadowed);
         let shared: Catalog = entries.filter(|entry| entry.layer != Layer::User).cloned().collect();
-        // Not through the index file, which is to go on holding the whole library.
+        // Not through the index files, which are to go on holding the whole library.
         self.ranked(Arc::new(shared), has_state, |_, catalog| Index::build(catalog)).await
     }
 

@@ -108,10 +108,10 @@ impl Sources {
         })
     }
 
-    /// Names this set of folders. Projects with no skills of their own share one index.
-    pub(crate) fn fingerprint(&self) -> Digest {
-        let paths =
-            self.shelves.iter().map(|shelf| shelf.folder.path()).filter(|path| path.exists());
+    /// Names the set of folders in these layers.
+    pub(crate) fn fingerprint(&self, layers: &[Layer]) -> Digest {
+        let shelves = self.shelves.iter().filter(|shelf| layers.contains(&shelf.layer));
+        let paths = shelves.map(|shelf| shelf.folder.path()).filter(|path| path.exists());
         let paths: Vec<_> = paths.map(|path| path.as_os_str().as_encoded_bytes()).collect();
         Digest::of(paths.join(&0))
     }

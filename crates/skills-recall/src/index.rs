@@ -1,12 +1,14 @@
 //! The index of one catalog: built, kept in step, and stored.
 
+mod files;
+mod lock;
 mod parts;
 mod roles;
 mod score;
 
 use std::{
     fmt, io, iter,
-    path::{Path, PathBuf},
+    path::Path,
     sync::{Arc, OnceLock},
 };
 
@@ -39,13 +41,19 @@ pub struct Index {
 impl Index {
     /// Indexes every listed skill, on all cores if there are many.
     pub fn build(catalog: impl Into<Arc<Catalog>>) -> Self {
-        Self::new(catalog.into(), iter::empty())
+        Self::from_segments(catalog.into(), Vec::new())
     }
 
     /// The index of a later snapshot of the library, for which only the skills that changed are
     /// read. This one stays as it is.
     pub fn synced(&self, catalog: impl Into<Arc<Catalog>>) -> Self {
-        Self::new(catalog.into(), self.parts().iter().map(|part| Arc::clone(&part.segment)))
+        let catalog = catalog.into();
+        if self.parts().iter().any(|part| part.file.is_some()) {
+            // Joining the files of a split index would copy all of it for the smallest change.
+            let parts = parts::cover_loosely(&catalog, self.segments());
+            return Self::new(catalog, parts);
+        }
+        Self::from_segments(catalog, self.segments())
     }
 
     /// Like [`build`](Self::build), with the help of what [`save`](Self::save) left at `path`.
@@ -53,15 +61,34 @@ impl Index {
     /// The file is disposable. Missing, stale or garbled, the answers are those of a fresh index,
     /// and a file that a query finds damaged is removed.
     pub fn open(path: &Path, catalog: impl Into<Arc<Catalog>>) -> Self {
-        let segments = files(path).into_iter().filter_map(|file| Segment::open(&file));
-        Self::new(catalog.into(), segments.map(Arc::new))
+        Self::from_segments(catalog.into(), files::open(path))
     }
 
     /// Keeps the index at `path` for the next [`open`](Self::open), and recent changes beside it
     /// with `.overlay` added to the name. It writes only what is not there yet. Any number of
     /// processes may open and save at once.
     pub fn save(&self, path: &Path) -> io::Result<()> {
-        iter::zip(self.parts(), files(path)).try_for_each(|(part, file)| part.segment.save(&file))
+        if self.parts().len() > files::PARTS_PER_PATH {
+            return files::save(&parts::cover(&self.catalog, self.segments()), path);
+        }
+        files::save(self.parts(), path)
+    }
+
+    /// [Opens](Self::open) and [saves](Self::save) an index that is split among a few files, so
+    /// that catalogs can share the file of the skills that they have in common.
+    ///
+    /// `file_of` says where each skill belongs, the hidden ones too. Given the `earlier` index of
+    /// the same library, it reads no file again that is in memory. Of several processes that lack
+    /// the same file, one builds it while the others wait. A file that cannot be written costs
+    /// only time.
+    pub fn split_among<'f>(
+        file_of: impl Fn(&Entry) -> &'f Path,
+        catalog: impl Into<Arc<Catalog>>,
+        earlier: Option<&Self>,
+    ) -> Self {
+        let catalog = catalog.into();
+        let parts = files::cover(&catalog, earlier.map_or(&[], Self::parts), file_of);
+        Self::new(catalog, parts)
     }
 
     /// The catalog that it indexes.
@@ -69,14 +96,23 @@ impl Index {
         &self.catalog
     }
 
-    fn new(catalog: Arc<Catalog>, segments: impl Iterator<Item = Arc<Segment>>) -> Self {
-        let parts = parts::cover(&catalog, segments).into();
+    fn from_segments(catalog: Arc<Catalog>, segments: Vec<Arc<Segment>>) -> Self {
+        let parts = parts::cover(&catalog, segments);
+        Self::new(catalog, parts)
+    }
+
+    fn new(catalog: Arc<Catalog>, parts: Vec<Part>) -> Self {
+        let parts = parts.into();
         let languages = catalog.entries().iter().map(|_| OnceLock::new()).collect();
         Self { catalog, parts, rebuilt: Arc::default(), roles: Arc::default(), languages }
     }
 
     fn parts(&self) -> &[Part] {
         self.rebuilt.get().map_or(&self.parts, Vec::as_slice)
+    }
+
+    fn segments(&self) -> Vec<Arc<Segment>> {
+        self.parts().iter().map(|part| Arc::clone(&part.segment)).collect()
     }
 
     /// The lexical score of each entry, in the catalog's order.
@@ -113,15 +149,10 @@ impl Index {
         loop {
             match read(self.parts()) {
                 Ok(answer) => return answer,
-                Err(_) => self.rebuilt.get_or_init(|| parts::cover(&self.catalog, iter::empty())),
+                Err(_) => self.rebuilt.get_or_init(|| parts::cover(&self.catalog, Vec::new())),
             };
         }
     }
-}
-
-/// The files of the base and of the overlay.
-fn files(path: &Path) -> [PathBuf; 2] {
-    [path.to_owned(), path.with_added_extension("overlay")]
 }
 
 impl Ranker for Index {

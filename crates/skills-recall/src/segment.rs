@@ -37,7 +37,9 @@ impl Fingerprint {
     const UNREAD: Self = Self(0);
 
     pub(crate) fn of(entry: &Entry) -> Self {
-        let seed = xxh3_64_with_seed(&entry.digest().to_bytes(), 0);
+        // Its folder makes a skill a constraint, which suits no job.
+        let kind = u64::from(entry.is_anti_pattern());
+        let seed = xxh3_64_with_seed(&entry.digest().to_bytes(), kind);
         let prompts = entry.notes.prompts.iter().map(String::as_str);
         let texts = iter::once(entry.name().as_str()).chain(prompts);
         Self(texts.fold(seed, |seed, text| xxh3_64_with_seed(text.as_bytes(), seed)))

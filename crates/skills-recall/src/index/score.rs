@@ -41,10 +41,10 @@ pub(crate) struct TermMatch {
     pub(crate) name_share: f32,
 }
 
-/// One term's postings in the base and in the overlay.
+/// One term's postings in each part.
 struct Holders<'a> {
     parts: &'a [Part],
-    postings: [&'a [Posting]; 2],
+    postings: Vec<&'a [Posting]>,
 }
 
 impl<'a> Matches<'a> {
@@ -139,23 +139,23 @@ fn boost(name_share: f32) -> f32 {
 
 impl<'a> Holders<'a> {
     fn new(parts: &'a [Part], key: Key) -> Result<Self, Damaged> {
-        let mut postings = [&[][..]; 2];
-        for (postings, part) in iter::zip(&mut postings, parts) {
-            *postings = part.segment.postings(key)?;
+        let mut postings = Vec::with_capacity(parts.len());
+        for part in parts {
+            postings.push(part.segment.postings(key)?);
         }
         Ok(Self { parts, postings })
     }
 
     fn count(&self) -> usize {
-        let live = |(part, postings): (&Part, &[Posting])| match part.gone {
+        let live = |(part, postings): (&Part, &&[Posting])| match part.gone {
             0 => postings.len(),
             _ => postings.iter().filter(|posting| part.places[posting.document()] != GONE).count(),
         };
-        iter::zip(self.parts, self.postings).map(live).sum()
+        iter::zip(self.parts, &self.postings).map(live).sum()
     }
 
     fn add(&self, worth: [f32; 2], scores: &mut [f32]) {
-        for (part, postings) in iter::zip(self.parts, self.postings) {
+        for (part, postings) in iter::zip(self.parts, &self.postings) {
             if part.is_aligned {
                 accumulate(postings, worth, scores, |document| document);
             } else {

@@ -4,13 +4,15 @@ use std::{
     fs, io,
     path::Path,
     sync::{
-        Arc, Mutex,
+        Arc, Barrier, Mutex,
         atomic::{AtomicUsize, Ordering::Relaxed},
     },
     thread,
 };
 
-use skills_core::{Catalog, Digest, Files, Hit, ResourceError, ResourcePath, Skill};
+use skills_core::{
+    Catalog, Digest, Entry, Files, Hidden, HiddenBy, Hit, Layer, ResourceError, ResourcePath, Skill,
+};
 use skills_recall::{Index, Query};
 
 use crate::{NOTHING, described, file, recall, ten};
@@ -150,6 +152,94 @@ fn writers_with_different_catalogs_can_share_a_file() -> io::Result<()> {
         }
     });
     assert_eq!(fs::read_dir(folder.path())?.count(), 1, "no draft is left behind");
+    Ok(())
+}
+
+/// The index of a project that has one skill of its own, and hides some of the user's.
+fn in_project(folder: &Path, project: &str, user: &Catalog, hides: usize) -> Index {
+    let mut own = described(project, "Tune Kafka lag");
+    own.layer = Layer::Project;
+    let (hidden, listed) = user.entries().split_at(hides);
+    let hide = |entry: &Entry| Hidden { entry: entry.clone(), by: HiddenBy::Disabling };
+    let listed = listed.iter().cloned().chain([own]).collect();
+    let catalog = Catalog::new(listed, hidden.iter().map(hide).collect(), Vec::new());
+    let (shared, own) = (folder.join("user"), folder.join(project));
+    let file_of = |entry: &Entry| if entry.layer == Layer::User { &*shared } else { &*own };
+    Index::split_among(file_of, catalog, None)
+}
+
+fn kafka_skills(index: &Index) -> usize {
+    index.search(&Query::new("kafka").limit(1000)).len()
+}
+
+#[test]
+fn projects_share_the_file_of_the_users_skills_whatever_they_hide() -> io::Result<()> {
+    let folder = tempfile::tempdir()?;
+    let (disk, scan) = disk();
+    for (project, hides) in [("a", 30), ("b", 0), ("c", 60), ("a", 30), ("b", 0)] {
+        let index = in_project(folder.path(), project, &scan(100), hides);
+        assert_eq!(kafka_skills(&index), 101 - hides);
+        assert_eq!(disk.reads.load(Relaxed), 100);
+    }
+    assert_eq!(fs::read_dir(folder.path())?.count(), 4, "the user's file, and one a project");
+    Ok(())
+}
+
+#[test]
+fn eight_at_once_read_each_skill_once() -> io::Result<()> {
+    let folder = tempfile::tempdir()?;
+    let (disk, scan) = disk();
+    let user = scan(300);
+    let start = Barrier::new(8);
+    let work = |project: usize| {
+        start.wait();
+        let index = in_project(folder.path(), &format!("project{project}"), &user, 0);
+        assert_eq!(kafka_skills(&index), 301);
+    };
+    thread::scope(|scope| {
+        for project in 0..8 {
+            scope.spawn(move || work(project));
+        }
+    });
+    assert_eq!(disk.reads.load(Relaxed), 300);
+    Ok(())
+}
+
+#[test]
+fn a_builder_that_was_suspended_or_killed_loses_its_lock() -> io::Result<()> {
+    for is_suspended in [true, false] {
+        let folder = tempfile::tempdir()?;
+        let lock_path = folder.path().join("user.lock");
+        let lock = fs::File::create(&lock_path)?;
+        if is_suspended {
+            lock.lock()?;
+        }
+        let (_, scan) = disk();
+        assert_eq!(kafka_skills(&in_project(folder.path(), "a", &scan(10), 0)), 11);
+        assert!(folder.path().join("user").exists());
+        assert!(!lock_path.exists(), "the next one would wait again");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_split_index_that_cannot_be_written_still_answers() -> io::Result<()> {
+    let in_the_way = tempfile::NamedTempFile::new()?;
+    let (_, scan) = disk();
+    assert_eq!(kafka_skills(&in_project(in_the_way.path(), "a", &scan(10), 0)), 11);
+    Ok(())
+}
+
+#[test]
+fn a_split_index_is_saved_whole() -> io::Result<()> {
+    let folder = tempfile::tempdir()?;
+    let (disk, scan) = disk();
+    let files = ["a", "b", "c"].map(|name| folder.path().join(name));
+    let file_of = |entry: &Entry| &*files[entry.name().len() % 3];
+    let path = folder.path().join("whole");
+    Index::split_among(file_of, scan(120), None).save(&path)?;
+    assert_eq!(kafka_skills(&Index::open(&path, scan(120))), 120);
+    assert_eq!(disk.reads.load(Relaxed), 120);
     Ok(())
 }
 

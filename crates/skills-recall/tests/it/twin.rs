@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use proptest::{collection::vec, option, prelude::*, test_runner::RngSeed};
-use skills_core::{Catalog, Ranker};
+use skills_core::{Catalog, Entry, Hidden, HiddenBy, Layer, Ranker};
 use skills_recall::Index;
 
 /// Words such as `w7`, which no stemmer or word list touches.
@@ -90,6 +90,21 @@ fn sample() -> impl Strategy<Value = Sample> {
     })
 }
 
+/// What a project lists: its own skills, which shadow the user's, and the rest of those.
+fn project_catalog(user: &BTreeMap<Words, Sample>, own: &BTreeMap<Words, Sample>) -> Catalog {
+    let own = catalog(own);
+    let mut listed = own.entries().to_vec();
+    listed.iter_mut().for_each(|entry| entry.layer = Layer::Project);
+    let mut hidden = Vec::new();
+    for entry in catalog(user).entries().iter().cloned() {
+        match own.get(entry.name()) {
+            Some(_) => hidden.push(Hidden { entry, by: HiddenBy::Shadowing }),
+            None => listed.push(entry),
+        }
+    }
+    Catalog::new(listed, hidden, Vec::new())
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 16,
@@ -97,6 +112,43 @@ proptest! {
         failure_persistence: None,
         ..ProptestConfig::default()
     })]
+
+    #[test]
+    fn projects_that_share_a_file_score_as_fresh_indexes_do(
+        user in vec((name(), sample()), 0..150),
+        projects in [vec((name(), sample()), 0..40), vec((name(), sample()), 0..4)],
+        steps in vec((0..2usize, name(), option::of(sample()), any::<[bool; 3]>()), 1..8),
+        message in vec(0..32u8, 3..9),
+    ) {
+        let folder = tempfile::tempdir()?;
+        let shared = folder.path().join("user");
+        let mut user = BTreeMap::from_iter(user);
+        let mut projects = projects.map(BTreeMap::from_iter);
+        let mut indexes: [Option<Index>; 2] = [None, None];
+        let rank = |index: &Index| index.rank(&text(&message, " "), usize::MAX, &|_| true);
+        for (project, name, skill, [is_users, restarts, loses_base]) in steps {
+            let edited = if is_users { &mut user } else { &mut projects[project] };
+            match skill {
+                Some(skill) => edited.insert(name, skill),
+                None => edited.remove(&name),
+            };
+            if restarts && loses_base {
+                let _ = std::fs::remove_file(&shared);
+            }
+            let now = project_catalog(&user, &projects[project]);
+            let expected = rank(&Index::build(now.clone()));
+            let earlier = indexes[project].take().filter(|_| !restarts);
+            if let Some(earlier) = &earlier {
+                prop_assert_eq!(&rank(&earlier.synced(now.clone())), &expected);
+            }
+
+            let own = folder.path().join(format!("project{project}"));
+            let file_of = |entry: &Entry| if entry.layer == Layer::User { &*shared } else { &*own };
+            let index = Index::split_among(file_of, now, earlier.as_ref());
+            prop_assert_eq!(&rank(&index), &expected);
+            indexes[project] = Some(index);
+        }
+    }
 
     #[test]
     fn an_edited_index_scores_as_the_formula_does(
