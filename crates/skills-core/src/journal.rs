@@ -14,7 +14,7 @@ pub use self::{
     memory::MemoryJournal,
     turn::{GivenSkill, TurnRecord, pushed_skills},
 };
-use crate::{Digest, Scope, SessionKey, SkillKey, StoreError, async_trait};
+use crate::{Digest, Scope, SessionKey, SkillKey, SkillName, StoreError, async_trait};
 
 /// Something that happened in a session. Its JSON form is a stored format.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -73,6 +73,13 @@ pub enum Event {
         skill: SkillKey,
         /// The digest of the arguments, by which a repeated call is told from a new one.
         arguments: Digest,
+    },
+    /// The session was given its always-on skills, as far as they fitted. This is no use.
+    AlwaysOn {
+        /// The name and version of each that came whole.
+        bodies: Vec<(SkillName, Digest)>,
+        /// They are in its prompt, which outlasts a compaction, and not among its messages.
+        is_in_prompt: bool,
     },
     /// An event of a later release.
     #[serde(other)]

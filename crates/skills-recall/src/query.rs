@@ -22,6 +22,7 @@ pub struct Query<'a> {
     given: Option<&'a Given>,
     pointed: Option<&'a Given>,
     includes_always_on: bool,
+    always_on_held: Option<&'a Given>,
 }
 
 /// How good a score must be for its skill to be recalled, in a query with a [`Similarity`].
@@ -62,6 +63,7 @@ impl<'a> Query<'a> {
             given: None,
             pointed: None,
             includes_always_on: false,
+            always_on_held: None,
         }
     }
 
@@ -107,6 +109,12 @@ impl<'a> Query<'a> {
         Self { includes_always_on: true, ..self }
     }
 
+    /// Names the always-on skills whose bodies the prompt holds. Any other, such as one that the
+    /// budget left out, is recalled as an ordinary skill is.
+    pub fn always_on_held(self, held: &'a Given) -> Self {
+        Self { always_on_held: Some(held), ..self }
+    }
+
     /// Fuses the lexical scores with others, and holds them to a [`Bar`] in place of chances.
     pub fn similarity(self, similarity: Similarity<'a>) -> Self {
         Self { similarity: Some(similarity), ..self }
@@ -131,7 +139,8 @@ impl<'a> Query<'a> {
     }
 
     pub(crate) fn is_in_prompt(&self, entry: &Entry) -> bool {
-        entry.meta().always && entry.is_offered() && !self.includes_always_on
+        let is_expected = entry.meta().always && entry.is_offered() && !self.includes_always_on;
+        is_expected && self.always_on_held.is_none_or(|held| held.contains(entry))
     }
 
     pub(crate) fn holds(&self, entry: &Entry) -> bool {

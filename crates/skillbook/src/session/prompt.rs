@@ -51,10 +51,13 @@ impl Session {
     ) -> Result<bool, StoreError> {
         let (journal, now) = (self.book.journal(), self.book.now());
         let json = serde_json::to_string(prompt).map_err(StoreError::new)?;
-        let event = Event::Prompted {
+        let prompted = Event::Prompted {
             prompt: journal.keep_snapshot(&json, now).await?,
             roster: journal.keep_snapshot(Roster::of(catalog).as_str(), now).await?,
         };
-        journal.append(&self.key, Some(revision), &[event], now).await
+        let held = prompt.always_on.iter().filter_map(|name| catalog.get(name));
+        let bodies = held.map(|entry| (entry.name().clone(), entry.digest())).collect();
+        let always_on = Event::AlwaysOn { bodies, is_in_prompt: true };
+        journal.append(&self.key, Some(revision), &[prompted, always_on], now).await
     }
 }

@@ -22,6 +22,8 @@ pub(super) struct History<'a> {
     whole: Given,
     /// Those that it holds whole, and those that it was pointed to.
     known: Given,
+    /// `None` if the host made the prompt without the session. It is then taken to hold them all.
+    always_on: Option<Given>,
     /// Empty if there was one, but it was not kept.
     previous: Option<&'a str>,
     limit: usize,
@@ -36,6 +38,7 @@ impl<'a> History<'a> {
         Self {
             whole: log.given_whole(settings.window),
             known: log.given(settings.window),
+            always_on: log.always_on(),
             previous: log.events.contains(&Event::Turn).then(|| previous.unwrap_or_default()),
             limit: settings.limit,
         }
@@ -43,6 +46,7 @@ impl<'a> History<'a> {
 
     pub(super) fn query<'q>(&'q self, message: &'q str) -> Query<'q> {
         let query = Query::new(message).limit(self.limit).given(&self.whole).pointed(&self.known);
+        let query = self.always_on.as_ref().map_or(query, |held| query.always_on_held(held));
         self.previous.map_or(query, |previous| query.after(previous))
     }
 }

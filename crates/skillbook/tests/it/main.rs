@@ -1,6 +1,7 @@
 //! The library, used as a host uses it.
 #![allow(clippy::unwrap_used, reason = "a fixture that cannot be built is a failed test")]
 
+mod always_on;
 #[cfg(feature = "registry")]
 mod arguments;
 #[cfg(feature = "feedback")]

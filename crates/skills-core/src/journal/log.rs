@@ -24,6 +24,28 @@ impl SessionLog {
         given_by(self.held(window).iter().filter(|event| event.whole_skill().is_some()))
     }
 
+    /// The always-on skills whose bodies are in the prompt, or opened the conversation since its
+    /// last compaction. `None` if that was never [recorded](Event::AlwaysOn).
+    pub fn always_on(&self) -> Option<Given> {
+        let mut is_recorded = false;
+        let mut in_prompt = &[][..];
+        let mut in_messages = Vec::new();
+        for event in &self.events {
+            is_recorded |= matches!(event, Event::AlwaysOn { .. });
+            match event {
+                Event::AlwaysOn { bodies, is_in_prompt: true } => in_prompt = bodies,
+                Event::AlwaysOn { bodies, is_in_prompt: false } => in_messages.extend(bodies),
+                Event::Compacted => in_messages.clear(),
+                _ => {}
+            }
+        }
+        let mut held = Given::default();
+        for (name, digest) in in_prompt.iter().chain(in_messages) {
+            held.insert(name.clone(), *digest);
+        }
+        is_recorded.then_some(held)
+    }
+
     /// The latest [`Event::Turn`] and all that has followed it, or nothing before the first.
     pub fn latest_turn(&self) -> &[Event] {
         let start = self.events.iter().rposition(|event| *event == Event::Turn);

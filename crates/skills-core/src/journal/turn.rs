@@ -60,7 +60,10 @@ impl GivenSkill {
                 Event::Loaded { skill, .. } => loaded.push(skill),
                 Event::Announced { .. } | Event::Called { .. } | Event::Unknown => {}
                 // What follows these is another turn's, or the always-on skills of a new start.
-                Event::Turn | Event::Compacted | Event::Prompted { .. } => break,
+                Event::Turn
+                | Event::Compacted
+                | Event::Prompted { .. }
+                | Event::AlwaysOn { .. } => break,
             }
         }
         given
