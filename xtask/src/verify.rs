@@ -19,6 +19,9 @@ pub(crate) struct Verify {
     /// Also check with cargo-semver-checks that the latest release's interface is still there
     #[arg(long)]
     semver: bool,
+    /// Also download the default embedding model, and compare its vectors with a reference's
+    #[arg(long)]
+    embeddings: bool,
 }
 
 impl Verify {
@@ -39,6 +42,9 @@ impl Verify {
             cmd!(shell, "cargo test {all...} --no-fail-fast --tests -- --ignored postgres")
                 .env("SKILLBOOK_TEST_POSTGRES", server.url())
                 .run()?;
+        }
+        if self.embeddings {
+            cmd!(shell, "cargo test {all...} --tests -- --ignored embeddings::reference").run()?;
         }
         cmd!(shell, "cargo doc {all...} --no-deps").env("RUSTDOCFLAGS", "-D warnings").run()?;
         if let Some(hosts) = hosts {
