@@ -10,7 +10,6 @@ use crate::{
     Finding, Query, Recaller,
     chance::{Tally, logistic, logit},
     evidence::{Kind, Situation, job::Jobs, words::Words},
-    jobs::Job,
     semantic::UNRELATED,
 };
 
@@ -199,11 +198,11 @@ impl<'a> Assessment<'a> {
     /// Everyone has the built-in skills without having chosen them, and their words ("writing",
     /// "design", "workflow") are those of ordinary work.
     pub(crate) fn is_out_of_place(&self, position: usize) -> bool {
-        let Some(about_skills) = Job::named("write-skill") else { return false };
-        self.entry(position).layer == Layer::BuiltIn
-            && self.jobs.suitability(position, about_skills) > 0.0
-            && self.situation.jobs.of(about_skills)
-                < ABOUT_SKILLS.max(self.situation.jobs.of_named("other"))
+        let entry = self.entry(position);
+        let jobs = &self.situation.jobs;
+        entry.layer == Layer::BuiltIn
+            && entry.name().contains("skill")
+            && jobs.of_named("write-skill") < ABOUT_SKILLS.max(jobs.of_named("other"))
     }
 }
 

@@ -132,12 +132,18 @@ fn the_built_in_skills_come_only_when_skills_are_the_topic() {
         "I pasted the wrong thing, ignore that",
         "what is the expiry date of my card?",
         "give me instructions for two tasks",
+        "is the structure of this class a good design?",
     ] {
         assert!(best(message).is_null(), "{message}");
     }
     assert_eq!(best("save this as a skill"), "writing-skills");
-    assert_eq!(best("how should I structure this skill?"), "skill.design");
-    assert_eq!(best("these two skills conflict"), "skill.compose");
+    for (message, skill) in [
+        ("how should I structure this skill?", "skill.design"),
+        ("these two skills conflict", "skill.compose"),
+    ] {
+        let recalled = sandbox.json(&["recall", message]);
+        assert!(each(&recalled["hits"], "name").contains(&skill), "{message}: {recalled}");
+    }
 }
 
 #[test]

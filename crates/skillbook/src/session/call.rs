@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 use skills_core::{
-    Catalog, Entry, Lookup, Speaker,
+    Entry, Lookup, Speaker,
     journal::Event,
     tool::{Access, Context, Reply, Spec},
 };
@@ -23,7 +23,7 @@ impl Session {
         #[cfg(feature = "memory")]
         if self.book.memory_tools().iter().any(|tool| tool.spec().name == name) {
             // Memory knows nothing of skills, so it need not wait for them.
-            let no_skills = Catalog::default();
+            let no_skills = skills_core::Catalog::default();
             let context = Context::new(speaker, &no_skills, self.book.now());
             return toolbox.call(context, name, arguments).await.map_err(Error::Tool);
         }
@@ -88,7 +88,7 @@ impl Session {
     /// The refusal for a skill that the library once had. It comes before any guess at a typo,
     /// since a neighbour must not answer for it.
     #[cfg(feature = "registry")]
-    async fn archived(&self, catalog: &Catalog, name: &str) -> Option<Reply> {
+    async fn archived(&self, catalog: &skills_core::Catalog, name: &str) -> Option<Reply> {
         let name = name.trim().trim_start_matches(['$', '/']);
         if catalog.resolve(name).is_some() || matches!(catalog.find(name), Lookup::Disabled(_)) {
             return None;

@@ -132,7 +132,11 @@ impl Kind for Jobs<'_> {
     fn bounds(&self, position: usize) -> RangeInclusive<f32> {
         let Some(role) = self.role(position).filter(|role| role.is_best) else { return 0.0..=1.0 };
         let jobs = &self.situation.jobs;
-        let is_everyday = (1.0 - jobs.of_named("subject")) * (1.0 - jobs.of_named("other"));
+        let is_everyday = match role.job.id() {
+            // Talk of skills never reads like ordinary coding, so that is no reason for doubt.
+            "write-skill" => 1.0,
+            _ => (1.0 - jobs.of_named("subject")) * (1.0 - jobs.of_named("other")),
+        };
         let suits = (role.suitability / PLAINLY_SUITED).min(1.0);
         TRUST * role.likelihood * is_everyday * suits..=1.0
     }

@@ -1,5 +1,7 @@
 //! What a chance buys, and who can move it.
 
+#![allow(clippy::unwrap_used, reason = "a fixture that cannot be built is a failed test")]
+
 use std::sync::Arc;
 
 use proptest::{prelude::*, test_runner::RngSeed};

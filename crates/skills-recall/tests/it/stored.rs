@@ -252,6 +252,6 @@ fn the_same_skills_give_the_same_file() -> io::Result<()> {
     let mut varied = crate::entry("varied", "description: Tar. Not for zip\ntags: [pack]", body);
     varied.notes.prompts.push("bundle these".into());
     crate::index([varied]).save(&path)?;
-    assert_eq!(Digest::of(fs::read(&path)?).to_string(), "512df24cfd71e31eda52e01561cb26f8");
+    assert_eq!(Digest::of(fs::read(&path)?).to_string(), "fe82c99a633cf534864d4be16e5a5744");
     Ok(())
 }

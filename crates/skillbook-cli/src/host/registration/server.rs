@@ -11,7 +11,14 @@ use crate::host::{
 };
 
 /// Codex withholds these from a server unless asked, and the hook must find the same folders.
-const FORWARDED: [&str; 4] = ["CODEX_HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME"];
+const FORWARDED: [&str; 6] = [
+    "CODEX_HOME",
+    "HF_HOME",
+    "HF_HUB_CACHE",
+    "XDG_CACHE_HOME",
+    "XDG_CONFIG_HOME",
+    "XDG_STATE_HOME",
+];
 
 /// The key that a host lists its servers under.
 pub(super) fn table(host: Host) -> &'static str {
