@@ -46,10 +46,13 @@ impl Row {
     }
 }
 
+/// A message, and for each job what each set's labels say of it.
+type Votes<'s> = (&'s Message, Vec<Vec<f32>>);
+
 /// A row for each distinct message of the sets that teach jobs. A message is about a job if the
 /// library's skill for that job is relevant. Where several sets label it, they vote.
 pub(crate) fn rows_of_sets(sets: &[Set]) -> Vec<(&Message, Row)> {
-    let mut votes: BTreeMap<(&str, &str), (&Message, Vec<Vec<f32>>)> = BTreeMap::new();
+    let mut votes: BTreeMap<(&str, &str), Votes> = BTreeMap::new();
     for set in sets.iter().filter(|set| set.teaches_jobs) {
         for session in set.sessions() {
             let recaller = Recaller::new(set.index.clone()).with_languages(session[0].languages);
@@ -71,7 +74,7 @@ pub(crate) fn rows_of_sets(sets: &[Set]) -> Vec<(&Message, Row)> {
     let mean = |votes: &Vec<f32>| {
         (!votes.is_empty()).then(|| votes.iter().sum::<f32>() / votes.len() as f32)
     };
-    let row = |(message, votes): (&Message, Vec<Vec<f32>>)| Row {
+    let row = |(message, votes): Votes| Row {
         cues: fitting::cues(&message.text),
         targets: votes.iter().map(mean).collect(),
         source: if message.origin.is_empty() { &message.session } else { &message.origin }.clone(),
@@ -126,7 +129,7 @@ fn vocabulary<'r>(rows: &[&'r Row]) -> Vec<&'r str> {
     sources.into_keys().collect()
 }
 
-/// Follows the regularised leader (McMahan et al., 2013), on a table with a row for each cue and
+/// FTRL-Proximal descent, on a table with a row for each cue and
 /// a column for each job.
 struct Descent {
     weights: Vec<Vec<f32>>,

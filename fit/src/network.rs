@@ -141,8 +141,8 @@ impl Table {
         }
         for (column, Scale { mean, spread }) in scales.iter().enumerate() {
             let lanes = &mut gradient.columns[column];
-            for lane in 0..WIDTH {
-                lanes[lane] = (lanes[lane] - mean * gradient.start[lane]) / spread;
+            for (lane, of_start) in iter::zip(&mut *lanes, gradient.start) {
+                *lane = (*lane - mean * of_start) / spread;
             }
             add_times(&mut lanes[1..], &weights.columns[column][1..], DECAY);
             lanes[self.width_of(column)..].fill(0.0);
