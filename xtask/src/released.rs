@@ -17,7 +17,9 @@ const AS_JSON: &str = "-Z unstable-options --output-format json --cap-lints allo
 
 pub(crate) fn check(shell: &Shell) -> Result<()> {
     let tool = cmd!(shell, "cargo semver-checks --version").quiet().ignore_stdout().run();
-    tool.context("cargo-semver-checks is missing; `.ci/run` shows how to install it")?;
+    tool.context(
+        "cargo-semver-checks is missing; run `cargo install --locked cargo-semver-checks`",
+    )?;
     // Crates that came later have no promise to keep yet.
     let listing = cmd!(shell, "git ls-tree --name-only {RELEASE}:crates").quiet().read();
     let listing = listing.with_context(|| {
