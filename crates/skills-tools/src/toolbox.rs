@@ -60,6 +60,16 @@ impl Toolbox {
         Some(&tool.spec.name)
     }
 
+    /// Offers one more tool under its own name, whatever the profile. It replaces a tool that was
+    /// offered under that name.
+    #[must_use]
+    pub fn with(mut self, handler: Arc<dyn Tool>) -> Self {
+        let spec = handler.spec();
+        self.tools.retain(|tool| tool.spec.name != spec.name);
+        self.tools.push(Offered { own_name: spec.name.clone(), spec, handler });
+        self
+    }
+
     /// Calls a tool as a model would. An unknown or forbidden tool is a refusal, not an error.
     pub async fn call(
         &self,
