@@ -14,7 +14,7 @@ use skills_recall::Case;
 
 pub use self::rates::{Rate, Rates, Run};
 use self::stage::Stage;
-use crate::{Error, Result, Skillbook, Snapshot, library::Loaded};
+use crate::{Error, Library, Result, Snapshot, catalog::Loaded};
 
 /// After so many failed runs in a row, the model counts as down.
 const MAX_FAILURES: usize = 3;
@@ -66,33 +66,35 @@ pub struct Report {
     pub untried: usize,
 }
 
-impl Skillbook {
+impl Library<'_> {
     /// Sends each case's prompt to `model` as the first message of a conversation, several times,
     /// and tells `progress` of each case as it ends. Nothing is recorded, and no skill can change.
     ///
     /// A case about an unknown skill is an error, before anything is sent.
     pub async fn try_cases(
-        &self,
+        self,
         model: Arc<dyn Model>,
         speaker: &Speaker,
         cases: &[Case],
         options: Options,
         mut progress: impl FnMut(&Outcome),
     ) -> Result<Report> {
-        if !self.config().addons.skills {
+        if !self.book.config().addons.skills {
             let help = "set `skills = true` under `[addons]`";
             return Err(Problem::error("skills-off", "skills are switched off", help).into());
         }
         let snapshot = self.snapshot_with_usage().await?;
         let skills = cases.iter().map(|case| skill_of(case, &snapshot));
         let skills = skills.collect::<Result<Vec<_>, _>>()?;
-        let (prompt, _) = self.prompt(snapshot.catalog(), Some(speaker)).await?;
-        let stage = Stage { book: self, snapshot: &snapshot, prompt, model, speaker };
+        let (prompt, _) = self.book.prompt(snapshot.catalog(), Some(speaker)).await?;
+        let stage = Stage { book: self.book, snapshot: &snapshot, prompt, model, speaker };
 
-        let (mut outcomes, mut failures) = (Vec::new(), 0);
+        let mut outcomes = Vec::new();
+        let mut failures = 0;
         for (case, skill) in cases.iter().zip(skills) {
             let opening = stage.opening(case, options.recall).await?;
-            let (mut runs, mut errors) = (Vec::new(), Vec::new());
+            let mut runs = Vec::new();
+            let mut errors = Vec::new();
             while runs.len() + errors.len() < options.runs && failures < MAX_FAILURES {
                 match stage.run(case, skill, &opening).await {
                     Ok(run) => {
@@ -120,14 +122,15 @@ impl Skillbook {
     }
 
     /// Usage decides who stays in a tight prompt. Unlike `catalog`, this notes no skill as seen.
-    async fn snapshot_with_usage(&self) -> Result<Snapshot> {
-        let Loaded { mut catalog, has_state } = self.load().await;
-        if has_state && let Ok(usage) = self.journal().usage(self.scopes()).await {
+    async fn snapshot_with_usage(self) -> Result<Snapshot> {
+        let Loaded { mut catalog, has_state } = self.book.load_catalog().await;
+        let records = self.book.records();
+        if has_state && let Ok(usage) = records.journal().usage(records.scopes()).await {
             catalog = catalog.annotated(|entry, notes| {
                 notes.usage = usage.get(&entry.key()).copied().unwrap_or_default();
             });
         }
-        self.index(catalog, true).await
+        self.book.index(catalog, true).await
     }
 }
 

@@ -1,24 +1,20 @@
 //! The choices that are made once, before a [`Skillbook`] is opened.
 
+mod open;
+
 use std::{
     path::{Path, PathBuf},
     sync::Arc,
 };
 
 use jiff::Timestamp;
-use skills_core::{Embedder, Layer, Model, Ranker, Scope, SkillSource, Tool};
+use skills_core::{Embedder, Journal, Layer, Model, Ranker, SkillSource, Tool};
 use skills_loader::Environment;
 use skills_recall::{Evidence, Index};
 
 use crate::{
-    Config, HostOptions, Result, Skillbook, State,
-    book::{Clock, Shared},
-    error::blocking,
-    library::{IndexFiles, Library},
-    recall::Ranking,
-    semantic::Semantic,
-    sources::Sources,
-    state::Stores,
+    Config, HostOptions, Result, Skillbook, State, book::Clock, error::blocking, recall::Ranking,
+    stores::GivenStores, tools::HostTools,
 };
 
 /// Opens a [`Skillbook`]. Left alone, it reads the default folders and no configuration file.
@@ -31,8 +27,9 @@ pub struct Builder {
     sources: Vec<(Layer, Arc<dyn SkillSource>)>,
     host: HostOptions,
     state: State,
+    pub(crate) stores: GivenStores,
     agent: Option<String>,
-    tools: Vec<Arc<dyn Tool>>,
+    tools: HostTools,
     model: Option<Arc<dyn Model>>,
     embedder: Option<Arc<dyn Embedder>>,
     ranking: Ranking,
@@ -68,14 +65,32 @@ impl Builder {
         Self { state, ..self }
     }
 
+    /// Keeps sessions and usage in this journal, whatever the [state](Self::state) is.
+    ///
+    /// `skills_core::conformance` tests an implementation. Each optional part takes a store of
+    /// its own in the same way: `registry_store`, `feedback_store` and `fact_store`.
+    pub fn journal(mut self, journal: Arc<dyn Journal>) -> Self {
+        self.stores.journal = Some(journal);
+        self
+    }
+
     /// Acts as the agent of this name, which has its own skills and carry list.
     pub fn agent(self, name: impl Into<String>) -> Self {
         Self { agent: Some(name.into()), ..self }
     }
 
-    /// Offers one of the host's tools beside Skillbook's.
+    /// Offers one of the host's tools beside Skillbook's, if the [profile](skills_tools::Profile)
+    /// has room for it: `default` does, `read-only` does if the tool only reads, and the others
+    /// never do. See [`tool_in_every_profile`](Self::tool_in_every_profile).
     pub fn tool(mut self, tool: impl Tool + 'static) -> Self {
-        self.tools.push(Arc::new(tool));
+        self.tools.by_profile.push(Arc::new(tool));
+        self
+    }
+
+    /// Offers one of the host's tools whatever the profile, so under `read-only` even if it
+    /// writes. It replaces any tool that would be offered under its name.
+    pub fn tool_in_every_profile(mut self, tool: impl Tool + 'static) -> Self {
+        self.tools.in_every_profile.push(Arc::new(tool));
         self
     }
 
@@ -117,63 +132,7 @@ impl Builder {
 
     /// Finds the project and its folders. No skill is read, and no database opened, until needed.
     pub async fn open(self) -> Result<Skillbook> {
-        Ok(Skillbook(Arc::new(blocking(|| self.assemble()).await??)))
-    }
-
-    fn assemble(self) -> Result<Shared> {
-        let Self { config, .. } = self;
-        let environment = self.environment.unwrap_or_default();
-        let state = match (self.state, &config.state) {
-            (State::Default, Some(place)) => State::at(place),
-            (state, _) => state,
-        };
-        let cache_dir = state.cache_dir(&environment);
-        let sources = Sources::find(&environment, &config, &self.folders, &self.host);
-
-        // Hosts that share a server have their checkouts in different places.
-        let is_fleet = matches!(state, State::Url(_)) && config.scope.is_none();
-        let scope = if is_fleet { Scope::USER } else { sources.places.scope().clone() };
-        let mut scopes = vec![Scope::USER, scope.clone()];
-        scopes.dedup();
-        for shelf in &sources.shelves {
-            if !scopes.contains(&shelf.scope) {
-                scopes.push(shelf.scope.clone());
-            }
-        }
-
-        let mut loader = (sources.loader(cache_dir.as_deref()))
-            .order(config.layers.iter().copied())
-            .disable(&config.disabled)
-            .host(Arc::new(environment.clone()));
-        for (layer, source) in self.sources {
-            let scope = if layer == Layer::Project { scope.clone() } else { Scope::USER };
-            loader = loader.shared_source(layer, scope, source);
-        }
-        let agent = self.agent.as_deref();
-        let index_files = cache_dir.as_ref().map(|dir| IndexFiles::new(dir, &sources, agent));
-
-        let stores = Stores::at(&state, &environment)?;
-        Ok(Shared {
-            #[cfg(feature = "registry")]
-            registry: crate::registry::open(&stores, &config, &sources, &scope, &scopes),
-            library: Library::new(loader, index_files),
-            time_zone: config.time_zone()?,
-            clock: self.clock.unwrap_or_else(|| Arc::new(Timestamp::now)),
-            agent: self.agent,
-            host: self.host,
-            host_tools: self.tools,
-            model: self.model,
-            semantic: Semantic::new(self.embedder),
-            ranking: self.ranking,
-            #[cfg(feature = "feedback")]
-            lesson_index: Default::default(),
-            config,
-            environment,
-            sources,
-            stores,
-            cache_dir,
-            scope,
-            scopes,
-        })
+        let shared = blocking(|| open::assemble(self)).await??;
+        Ok(Skillbook(Arc::new(shared)))
     }
 }

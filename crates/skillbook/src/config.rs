@@ -2,6 +2,7 @@
 
 mod file;
 mod keys;
+mod left_out;
 mod project;
 
 use std::path::PathBuf;
@@ -12,9 +13,6 @@ use skills_context::Style;
 use skills_core::{Layer, Problem};
 use skills_recall::Eagerness;
 use skills_tools::Profile;
-
-#[cfg(feature = "feedback")]
-pub use crate::feedback::{DreamSettings, FeedbackSettings};
 
 /// Every setting. The default reads no file; [`Config::load`] does.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -45,6 +43,11 @@ pub struct Config {
     /// Which changes need a person's yes.
     #[cfg(feature = "registry")]
     pub consent: ConsentSettings,
+    // Their types are the registry's. Without it they are private, but still read and checked.
+    #[cfg(not(feature = "registry"))]
+    write_to: crate::registry::WriteTo,
+    #[cfg(not(feature = "registry"))]
+    consent: crate::registry::ConsentSettings,
     /// Which parts are switched on.
     pub addons: Addons,
     /// The block of facts that each turn adds.
@@ -58,15 +61,13 @@ pub struct Config {
     /// The model's tools.
     pub tools: ToolSettings,
     /// What is learned from use.
-    #[cfg(feature = "feedback")]
     pub feedback: FeedbackSettings,
     /// When the library is kept up, and at what cost.
-    #[cfg(feature = "feedback")]
     pub dream: DreamSettings,
     /// The files that these settings came from, the one that wins last.
     #[serde(skip)]
     pub files: Vec<PathBuf>,
-    /// What the project's own file set in vain. Every catalog has these among its problems.
+    /// A warning for each setting that has no effect. Every catalog has these among its problems.
     #[serde(skip)]
     pub(crate) ignored: Vec<Problem>,
     /// The folders that the project's own file names, whose links are not trusted.
@@ -188,6 +189,42 @@ impl Default for RecallSettings {
 pub struct ToolSettings {
     /// Which tools are offered, and under what names.
     pub profile: Profile,
+}
+
+/// The `[feedback]` table.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct FeedbackSettings {
+    /// Keep each session's latest message, and the messages that led to a skill's use.
+    pub keep_prompts: bool,
+}
+
+impl Default for FeedbackSettings {
+    fn default() -> Self {
+        Self { keep_prompts: true }
+    }
+}
+
+/// The `[dream]` table.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct DreamSettings {
+    /// How long after one dream a timer starts the next. With 0, it starts none.
+    pub interval_seconds: u32,
+    /// How long nothing must have happened for the agent to count as idle.
+    pub idle_seconds: u32,
+    /// The most model calls in one dream.
+    pub max_calls: usize,
+    /// How long a skill goes unused before it is pruned.
+    pub prune_after_days: u32,
+}
+
+impl Default for DreamSettings {
+    fn default() -> Self {
+        Self { interval_seconds: 4 * 3600, idle_seconds: 600, max_calls: 20, prune_after_days: 180 }
+    }
 }
 
 impl Config {

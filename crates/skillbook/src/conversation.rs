@@ -13,7 +13,7 @@ use skills_core::{
 
 pub use self::transcript::{Answer, Step};
 pub(crate) use self::transcript::{Tools, Transcript};
-use crate::{Result, Session, TurnOptions, error::blocking};
+use crate::{Result, Session, TurnOptions, error::blocking, feedback};
 
 /// A [`Session`] and a model, with the messages between them.
 ///
@@ -32,8 +32,8 @@ pub struct Conversation {
 impl Conversation {
     /// A conversation with no messages. If the session was used before, its skills may come again.
     pub fn new(session: Session, model: Arc<dyn Model>) -> Self {
-        let (transcript, options) = (Transcript::new(model), TurnOptions::default());
-        Self { session, transcript, options, prompt: None, memory: None }
+        let transcript = Transcript::new(model);
+        Self { session, transcript, options: TurnOptions::default(), prompt: None, memory: None }
     }
 
     /// Lets the model call tools this many times over for one message. The default is 16.
@@ -107,7 +107,8 @@ impl Conversation {
         note: &str,
     ) -> Result<Option<Answer>> {
         if self.messages().is_empty() {
-            let (cause, help) = ("there is no answer to rate yet", "send a message first");
+            let cause = "there is no answer to rate yet";
+            let help = "send a message first";
             return Err(skills_core::Problem::error("no-answer", cause, help).into());
         }
         let context = self.session.rate(speaker, thumb, note).await?.context;
@@ -130,7 +131,7 @@ impl Conversation {
             return Ok(());
         }
         if self.transcript.is_blank() {
-            let log = self.session.book.journal().session(&self.session.key).await;
+            let log = self.session.log().await;
             if log.is_ok_and(|log| log.revision > 0) {
                 // A state that cannot be written is reported by the turn.
                 let _ = self.session.compacted().await;
@@ -149,8 +150,7 @@ impl Conversation {
         let answer =
             self.transcript.ask(prompt, memory, message, &(&self.session, speaker)).await?;
         // An answer that goes unrecorded is no reason to withhold it.
-        #[cfg(feature = "feedback")]
-        let _ = self.session.answered(&answer.text).await;
+        let _ = feedback::note_answer(&self.session, &answer.text).await;
         Ok(answer)
     }
 }

@@ -1,6 +1,6 @@
 //! For a host that has skills of its own: its folders, its plugins and its switches.
 
-use std::{collections::HashSet, path::PathBuf, sync::Arc, time::Duration};
+use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use skills_core::{
     BoxError, Catalog, Entry, Hidden, HiddenBy, Scan, Skill, SkillName, SkillSource, StoreError,
@@ -26,7 +26,9 @@ pub struct HostOptions {
     pub plugins: Vec<(String, PathBuf)>,
     /// How its user has set each skill. It may block.
     pub switches: Option<Arc<Switches>>,
-    /// How long a turn waits for the state before it goes on without.
+    /// How long a turn waits for each answer of the state, before it goes on without the state.
+    pub state_timeout: Option<Duration>,
+    /// The old name of [`state_timeout`](Self::state_timeout), which wins if both are set.
     pub patience: Option<Duration>,
     /// The most that it passes on of a tool's reply, in bytes. What is longer comes in pages.
     pub max_reply_bytes: Option<usize>,
@@ -44,56 +46,73 @@ pub enum Switch {
     Off,
 }
 
-impl Skillbook {
-    /// Tells when the skills in its folders change.
-    #[cfg(feature = "watch")]
-    pub async fn watch(&self) -> std::io::Result<skills_loader::Watcher> {
-        let shelves = self.0.sources.shelves.iter();
-        let folders = shelves.map(|shelf| shelf.cached(self.cache_dir()));
-        skills_loader::Watcher::start(folders.collect::<Vec<_>>()).await
+impl HostOptions {
+    fn timeout(&self) -> Option<Duration> {
+        self.state_timeout.or(self.patience)
     }
+}
 
+impl Skillbook {
     /// The catalog with the host's switches applied.
-    pub(crate) async fn switched(&self, catalog: Catalog) -> Catalog {
+    pub(crate) async fn with_host_switches(&self, catalog: Catalog) -> Catalog {
         let Some(switches) = self.0.host.switches.clone() else { return catalog };
         blocking(move || apply(&*switches, catalog)).await.unwrap_or_default()
     }
 
-    /// Work on the state, which fails once the host's patience has run out.
+    /// Waits for `work` on the state, but no longer than the host's `state_timeout`.
     pub(crate) async fn in_time<T, E: Into<Error>>(
         &self,
         work: impl Future<Output = Result<T, E>>,
     ) -> Result<T> {
-        let Some(patience) = self.0.host.patience else { return work.await.map_err(Into::into) };
-        let late = |_| StoreError::new(format!("the state did not answer in {patience:?}"));
-        tokio::time::timeout(patience, work).await.map_err(late)?.map_err(Into::into)
+        let Some(limit) = self.0.host.timeout() else { return work.await.map_err(Into::into) };
+        match tokio::time::timeout(limit, work).await {
+            Ok(result) => result.map_err(Into::into),
+            Err(_) => Err(StoreError::new(format!("the state did not answer in {limit:?}")).into()),
+        }
     }
 }
 
+/// Hides the skills that are switched off, and marks those that only a person may call.
 fn apply(switches: &Switches, catalog: Catalog) -> Catalog {
-    let clashed = catalog.hidden().iter().filter(|hidden| hidden.by == HiddenBy::Clash);
-    let loadable = catalog.entries().iter().chain(clashed.map(|hidden| &hidden.entry));
-    let with = |switch| move |&(_, set): &(*const Skill, Switch)| set == switch;
-    let set: Vec<_> = loadable.map(|entry| (Arc::as_ptr(&entry.skill), switches(entry))).collect();
-    if set.iter().all(with(Switch::On)) {
+    // Each switch is read once, since that may block.
+    let listed: Vec<Switch> = catalog.entries().iter().map(switches).collect();
+    let mut unlisted = Vec::new();
+    for hidden in catalog.hidden() {
+        // The loser of a clash can still be loaded as `category/name`. No other hidden skill can.
+        let is_loadable = hidden.by == HiddenBy::Clash;
+        unlisted.push(if is_loadable { switches(&hidden.entry) } else { Switch::On });
+    }
+    if listed.iter().chain(&unlisted).all(|switch| *switch == Switch::On) {
         return catalog;
     }
-    let all = |switch| set.iter().copied().filter(with(switch)).map(|(skill, _)| skill).collect();
-    let (off, user_only): (HashSet<_>, HashSet<_>) = (all(Switch::Off), all(Switch::UserOnly));
 
-    let (mut entries, mut hidden) = (Vec::new(), Vec::new());
-    let listed = catalog.entries().iter().map(|entry| (entry, None));
-    for (entry, by) in listed.chain(catalog.hidden().iter().map(|h| (&h.entry, Some(h.by)))) {
-        let (skill, mut entry) = (Arc::as_ptr(&entry.skill), entry.clone());
-        if user_only.contains(&skill) {
-            entry.skill = Skill::clone(&entry.skill).for_users_only().into();
-        }
-        match off.contains(&skill).then_some(HiddenBy::Disabling).or(by) {
-            Some(by) => hidden.push(Hidden { entry, by }),
-            None => entries.push(entry),
+    let mut entries = Vec::new();
+    let mut hidden = Vec::new();
+    for (entry, switch) in catalog.entries().iter().zip(listed) {
+        match switch {
+            Switch::On => entries.push(entry.clone()),
+            Switch::UserOnly => entries.push(for_users_only(entry)),
+            Switch::Off => hidden.push(disabled(entry)),
         }
     }
+    for (already, switch) in catalog.hidden().iter().zip(unlisted) {
+        hidden.push(match switch {
+            Switch::On => already.clone(),
+            Switch::UserOnly => Hidden { entry: for_users_only(&already.entry), by: already.by },
+            Switch::Off => disabled(&already.entry),
+        });
+    }
     Catalog::new(entries, hidden, catalog.problems().to_vec())
+}
+
+fn for_users_only(entry: &Entry) -> Entry {
+    let mut entry = entry.clone();
+    entry.skill = Arc::new(Skill::clone(&entry.skill).for_users_only());
+    entry
+}
+
+fn disabled(entry: &Entry) -> Hidden {
+    Hidden { entry: entry.clone(), by: HiddenBy::Disabling }
 }
 
 /// A folder whose skills have a plugin's name before their own, so that none replaces another.

@@ -1,6 +1,13 @@
 //! Skills for an LLM agent: a lean prompt, the few skills that matter for each message, and tools.
 //!
-//! This crate wires the `skills-*` crates together, and knows nothing of terminals.
+//! This crate wires the `skills-*` crates together, and knows nothing of terminals. A first
+//! program needs five types:
+//!
+//! - a [`Builder`] chooses the folders, settings and stores, and opens
+//! - a [`Skillbook`], which is one agent's skills. It gives out
+//! - a [`Session`] for each conversation. That takes each message of
+//! - a [`Speaker`], and answers with
+//! - a [`Turn`]: the text to put beside the message.
 //!
 //! ```
 //! use serde_json::json;
@@ -23,68 +30,77 @@
 //! # Ok(())
 //! # }
 //! ```
+//!
+//! If you have a model but no agent framework, [`Conversation`] runs that loop for you.
+//! [`Config::load`] reads the user's configuration files. Everything that is no part of a
+//! conversation, such as undoing a change, is behind one of the [handles](Skillbook#handles).
 
+// To follow one message, start at `session/turn.rs`.
 pub mod behaviour;
 mod book;
 mod builder;
+mod catalog;
 pub mod config;
 mod conversation;
 mod error;
-#[cfg(feature = "feedback")]
-mod feedback;
-#[cfg(feature = "sqlite")]
-mod health;
 mod host;
+mod indexing;
 mod library;
-#[cfg(feature = "memory")]
-mod memory;
 mod model;
-#[cfg(feature = "sqlite")]
-mod moving;
+mod old_names;
 mod prompt;
 mod recall;
-#[cfg(feature = "registry")]
-mod registry;
-mod retention;
+mod records;
 mod semantic;
 mod session;
 mod snapshot;
 mod sources;
 mod state;
-#[cfg(feature = "feedback")]
-mod teaching;
+mod stores;
 mod tools;
+
+// The optional parts. Where one is left out, a stand-in with the same functions does nothing, so
+// that the code which calls them needs no feature gate.
+#[cfg_attr(not(feature = "feedback"), path = "left_out/feedback.rs")]
+mod feedback;
+#[cfg_attr(not(feature = "sqlite"), path = "left_out/maintenance.rs")]
+mod maintenance;
+#[cfg_attr(not(feature = "memory"), path = "left_out/memory.rs")]
+mod memory;
+#[cfg_attr(not(feature = "registry"), path = "left_out/registry.rs")]
+mod registry;
 
 pub use book::Skillbook;
 pub use builder::Builder;
 pub use config::Config;
 pub use conversation::{Answer, Conversation, Step};
 pub use error::{Error, Result};
-#[cfg(feature = "feedback")]
-pub use feedback::{DreamOptions, DreamTimer};
 pub use host::{HostOptions, Switch};
-#[cfg(feature = "sqlite")]
-pub use moving::{Adopted, StrandedProject};
-pub use retention::Erased;
-pub use semantic::Progress;
+pub use library::Library;
+pub use records::{Erased, Records};
+pub use semantic::{Embeddings, Progress};
 pub use session::{Session, Turn, TurnOptions};
 pub use skills_core::{Role, Speaker};
-#[cfg(feature = "feedback")]
-pub use skills_feedback::{self, Thumb};
 pub use skills_loader::Environment;
 #[cfg(feature = "memory")]
 pub use skills_memory;
-#[cfg(feature = "registry")]
-pub use skills_registry;
-#[cfg(feature = "sqlite")]
-pub use skills_sql;
 pub use snapshot::Snapshot;
 pub use sources::built_in;
 pub use state::State;
 #[cfg(feature = "feedback")]
-pub use teaching::{Example, Taught, UnknownSkill};
+pub use {
+    feedback::{DreamOptions, DreamTimer, Example, Learning, Taught, UnknownSkill},
+    skills_feedback::{self, Thumb},
+};
+#[cfg(feature = "sqlite")]
+pub use {
+    maintenance::{Adopted, Maintenance, StrandedProject},
+    skills_sql,
+};
+#[cfg(feature = "registry")]
+pub use {registry::Changes, skills_registry};
 pub use {skills_context, skills_core, skills_loader, skills_recall, skills_tools};
 
-#[cfg(all(doctest, feature = "feedback"))]
+#[cfg(all(doctest, feature = "feedback", feature = "memory"))]
 #[doc = include_str!("../../../docs/embedding.md")]
 struct Manual;

@@ -3,9 +3,19 @@
 use std::sync::Arc;
 
 use skills_core::{Speaker, StoreError, Tool};
-use skills_memory::Memory;
+use skills_memory::{FactStore, Memory};
 
-use crate::Skillbook;
+use crate::{Builder, Result, Skillbook};
+
+impl Builder {
+    /// Keeps each speaker's facts in this store, whatever the [state](Self::state) is.
+    ///
+    /// `skills_memory::conformance::store` tests an implementation.
+    pub fn fact_store(mut self, store: Arc<dyn FactStore>) -> Self {
+        self.stores.facts = Some(store);
+        self
+    }
+}
 
 impl Skillbook {
     /// Every speaker's facts. They can be read and erased even while the addon is off.
@@ -13,16 +23,22 @@ impl Skillbook {
         let memory = Memory::new(self.0.stores.facts.clone());
         memory.time_zone(self.time_zone()).budget(self.config().memory.budget)
     }
+}
 
-    pub(crate) fn memory_tools(&self) -> Vec<Arc<dyn Tool>> {
-        if self.config().addons.memory { self.memory().tools() } else { Vec::new() }
-    }
+pub(crate) fn tools(book: &Skillbook) -> Vec<Arc<dyn Tool>> {
+    if book.config().addons.memory { book.memory().tools() } else { Vec::new() }
+}
 
-    /// The speaker's block, unless the settings withhold it.
-    pub(crate) async fn memory_block(&self, speaker: &Speaker) -> Result<String, StoreError> {
-        if !(self.config().addons.memory && self.config().memory.block) {
-            return Ok(String::new());
-        }
-        Ok(self.memory().block(&speaker.id, self.now()).await?.text)
+/// The speaker's block, unless the settings withhold it.
+pub(crate) async fn block(book: &Skillbook, speaker: &Speaker) -> Result<String, StoreError> {
+    let config = book.config();
+    if !config.addons.memory || !config.memory.block {
+        return Ok(String::new());
     }
+    Ok(book.memory().block(&speaker.id, book.now()).await?.text)
+}
+
+/// Returns how many facts there were.
+pub(crate) async fn erase_speaker(book: &Skillbook, id: &str) -> Result<u64> {
+    Ok(book.memory().erase(id).await?)
 }

@@ -24,7 +24,8 @@ impl Skillbook {
         options.index.verbs = self.verbs(speaker);
 
         let has_skills = self.config().addons.skills;
-        let (book, catalog) = (self.clone(), has_skills.then(|| catalog.clone()));
+        let catalog = has_skills.then(|| catalog.clone());
+        let book = self.clone();
         blocking(move || {
             let (found, problems) = book.0.sources.places.instructions();
             options.instructions = found.into_iter().map(|file| file.text).collect();

@@ -19,13 +19,14 @@ pub(crate) struct Ranking {
 }
 
 impl Skillbook {
-    /// This blocks.
+    /// What chooses the skills for a message. This blocks.
     pub(crate) fn recaller(&self, index: Index, lessons: Arc<Lessons>) -> Recaller {
         let ranking = &self.0.ranking;
+        let languages = *ranking.languages.get_or_init(|| self.project_languages());
         let mut recaller = Recaller::new(index)
             .with_eagerness(self.config().recall.eagerness)
-            .with_languages(*ranking.languages.get_or_init(|| self.project_languages()))
-            .with_lessons(lessons, self.scope().clone());
+            .with_languages(languages)
+            .with_lessons(lessons, self.0.scope.clone());
         for evidence in &ranking.evidence {
             recaller = recaller.with_evidence(Arc::clone(evidence));
         }
@@ -36,9 +37,10 @@ impl Skillbook {
         recaller
     }
 
-    /// Outside a repository, the working directory may be a home folder, which tells nothing.
+    /// The programming languages of the repository.
     fn project_languages(&self) -> Languages {
         let Some(repository) = self.0.sources.places.repository() else {
+            // The working directory may be a home folder, which says nothing of the work.
             return Languages::default();
         };
         let at_root = Languages::of_project(repository);

@@ -1,16 +1,35 @@
 //! Wires in the write path, and the skills and lists that it keeps.
 
-mod managing;
+mod changes;
+mod session;
+mod stored;
 
 use std::sync::Arc;
 
-use skills_core::{
-    BoxError, Catalog, Layer, Scan, Scope, SkillName, SkillSource, Speaker, Tool, async_trait,
-};
-use skills_loader::{Folder, Loader};
-use skills_registry::{Call, Consent, Link, OtherFolder, Registry};
+use skills_core::{Scope, Tool};
+pub(crate) use skills_registry::Registry;
+use skills_registry::{Consent, OtherFolder, Store};
 
-use crate::{Config, Result, Session, Skillbook, sources::Sources, state::Stores, tools::Asker};
+pub use self::changes::Changes;
+pub(crate) use self::{session::refusal_if_archived, stored::Stored};
+use crate::{Builder, Config, Skillbook, sources::Sources, stores::Stores};
+
+/// Whom the writing tools ask for consent.
+#[derive(Clone, Default)]
+pub(crate) struct Asker {
+    consent: Option<Arc<dyn Consent>>,
+}
+
+impl Builder {
+    /// Keeps proposals, history, agents, groups, links and stored skills in this store, whatever
+    /// the [state](Self::state) is.
+    ///
+    /// `skills_registry::conformance::store` tests an implementation.
+    pub fn registry_store(mut self, store: Arc<dyn Store>) -> Self {
+        self.stores.registry = Some(store);
+        self
+    }
+}
 
 pub(crate) fn open(
     stores: &Stores,
@@ -19,13 +38,16 @@ pub(crate) fn open(
     home: &Scope,
     visible: &[Scope],
 ) -> Registry {
-    let shelf = &sources.write_to;
-    let mut settings = skills_registry::Config::new(shelf.folder.path(), shelf.scope.clone());
-    settings.folder_within = shelf.folder.confined_to().to_vec();
+    let target = &sources.write_to;
+    let mut settings = skills_registry::Config::new(target.folder.path(), target.scope.clone());
+    settings.folder_within = target.folder.confined_to().to_vec();
     settings.other_folders = other_folders(sources);
-    (settings.home, settings.visible) = (home.clone(), visible.to_vec());
-    (settings.write_to, settings.repos_dir) = (config.write_to, config.repos_dir.clone());
-    (settings.tools, settings.dream) = (config.consent.tools, config.consent.dream);
+    settings.home = home.clone();
+    settings.visible = visible.to_vec();
+    settings.write_to = config.write_to;
+    settings.repos_dir = config.repos_dir.clone();
+    settings.tools = config.consent.tools;
+    settings.dream = config.consent.dream;
     Registry::new(stores.registry.clone(), settings)
 }
 
@@ -35,7 +57,7 @@ fn other_folders(sources: &Sources) -> Vec<OtherFolder> {
     let mut others = Vec::new();
     for place in sources.places.folders() {
         let path = place.folder.path();
-        let is_read = sources.shelves.iter().any(|shelf| shelf.folder.path() == path);
+        let is_read = sources.folders.iter().any(|source| source.folder.path() == path);
         if is_read && path != sources.write_to.folder.path() {
             let mut other = OtherFolder::new(path);
             other.within = place.folder.confined_to().to_vec();
@@ -45,74 +67,12 @@ fn other_folders(sources: &Sources) -> Vec<OtherFolder> {
     others
 }
 
-impl Skillbook {
-    /// The one way to change the library, with its proposals and history.
-    pub fn registry(&self) -> &Registry {
-        &self.0.registry
-    }
-
-    /// What the [registry](Self::registry) needs to know of a request that is made now.
-    pub fn request<'a>(&'a self, speaker: &'a Speaker, catalog: &'a Catalog) -> Call<'a> {
-        let mut call = Call::new(speaker, catalog, self.now());
-        call.agent = self.agent();
-        call
-    }
-
-    /// What `loader` finds, with the stored skills, links, lists and notes.
-    pub(crate) async fn with_records(&self, loader: &Loader) -> Result<Catalog> {
-        let records = self.in_time(self.registry().snapshot()).await?;
-        let mut loader = loader.clone().disable(records.disabled().map(|(name, _)| name.as_str()));
-        for shelf in records.shelves(self.agent()) {
-            loader = loader.scanned(shelf.layer, shelf.scope.clone(), shelf.scan.clone());
-        }
-        for link in records.links() {
-            loader = loader.source(Layer::Linked, link.scope.clone(), self.linked(link));
-        }
-        let catalog = loader.load().await;
-        #[cfg(feature = "feedback")]
-        let catalog = self.in_time(self.with_learned(catalog)).await?;
-        Ok(catalog.annotated(|entry, notes| records.annotate(self.agent(), entry, notes)))
-    }
-
-    pub(crate) fn writing_tools(&self, Asker { consent }: Asker) -> Vec<Arc<dyn Tool>> {
-        if self.config().addons.skills {
-            self.registry().tools(consent)
-        } else {
-            self.registry().tools_without_skills(consent)
-        }
-    }
-
-    fn linked(&self, link: &Link) -> Linked {
-        let folder = Folder::new(&link.path).confined(&self.config().repos_dir);
-        let folder = self.cache_dir().iter().fold(folder, Folder::cached);
-        Linked { folder, except: link.except.clone() }
-    }
-}
-
-impl Session {
-    /// Asks `consent` about the model's changes. Without it, they wait as proposals.
-    #[must_use]
-    pub fn with_consent(mut self, consent: Arc<dyn Consent>) -> Self {
-        self.asker.consent = Some(consent);
-        self
-    }
-}
-
-/// A folder of a repository, less the skills that were unlinked.
-struct Linked {
-    folder: Folder,
-    except: Vec<SkillName>,
-}
-
-#[async_trait]
-impl SkillSource for Linked {
-    fn name(&self) -> &str {
-        self.folder.name()
-    }
-
-    async fn scan(&self) -> Result<Scan, BoxError> {
-        let mut scan = self.folder.scan().await?;
-        scan.skills.retain(|skill| !self.except.contains(skill.name()));
-        Ok(scan)
+/// The writing tools.
+pub(crate) fn tools(book: &Skillbook, asker: &Asker) -> Vec<Arc<dyn Tool>> {
+    let consent = asker.consent.clone();
+    if book.config().addons.skills {
+        book.0.registry.tools(consent)
+    } else {
+        book.0.registry.tools_without_skills(consent)
     }
 }

@@ -8,12 +8,18 @@ mod turn;
 
 use std::fmt;
 
-use skills_core::{Entry, SessionKey, journal::Event};
+use skills_core::{
+    Entry, Journal, SessionKey, StoreError,
+    journal::{Event, SessionLog},
+};
 
 pub use self::turn::{Turn, TurnOptions};
-use crate::{Result, Skillbook, tools::Asker};
+use crate::{Result, Skillbook, feedback, registry::Asker};
 
 /// One conversation. All that it knows is in the state, so any process can take it up.
+///
+/// Call [`prompt`](Self::prompt) once and [`turn`](Self::turn) for each message. Offer the model
+/// the [`tools`](Self::tools), and pass its calls to [`call`](Self::call).
 #[derive(Clone)]
 pub struct Session {
     pub(crate) book: Skillbook,
@@ -43,13 +49,21 @@ impl Session {
 
     /// Notes that the host loaded a skill by its own means. It counts as a use, and as given.
     pub async fn loaded(&self, entry: &Entry) -> Result<()> {
-        #[cfg(feature = "feedback")]
-        self.hear_load(entry).await?;
+        feedback::learn_from_load(self, entry).await?;
         self.record(Event::Loaded { skill: entry.key(), digest: entry.digest() }).await
     }
 
+    /// What has happened in this conversation so far.
+    pub(crate) async fn log(&self) -> Result<SessionLog, StoreError> {
+        self.journal().session(&self.key).await
+    }
+
+    fn journal(&self) -> &dyn Journal {
+        self.book.records().journal()
+    }
+
     async fn record(&self, event: Event) -> Result<()> {
-        self.book.journal().append(&self.key, None, &[event], self.book.now()).await?;
+        self.journal().append(&self.key, None, &[event], self.book.now()).await?;
         Ok(())
     }
 }

@@ -82,10 +82,6 @@ impl Snapshot {
         tests.cases.iter().map(|case| case.judge(self.why(&case.skill, &case.query()))).collect()
     }
 
-    pub(crate) fn ranker(&self) -> &dyn Ranker {
-        self
-    }
-
     fn hits(&self, picks: &[Pick]) -> Vec<Hit> {
         let hit = |pick: &Pick| {
             Some(Hit { name: self.catalog().get(&pick.name)?.name().clone(), score: pick.score })

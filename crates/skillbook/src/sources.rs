@@ -1,6 +1,9 @@
 //! Decides which folders are read, and whose records their skills have.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+};
 
 use skills_core::{Digest, Layer, Package, Problem, Scan, Scope};
 use skills_loader::{Environment, Folder, Loader, Places};
@@ -12,9 +15,9 @@ pub fn built_in() -> Package {
     skills_core::package!("$CARGO_MANIFEST_DIR/skills")
 }
 
-/// A folder that is read.
+/// A folder that skills are read from, with its place among the others.
 #[derive(Clone, Debug)]
-pub(crate) struct Shelf {
+pub(crate) struct SourceFolder {
     pub(crate) folder: Folder,
     pub(crate) layer: Layer,
     pub(crate) scope: Scope,
@@ -22,13 +25,27 @@ pub(crate) struct Shelf {
     plugin: Option<String>,
 }
 
-impl Shelf {
+impl SourceFolder {
     fn of_user(folder: Folder) -> Self {
         Self { folder, layer: Layer::User, scope: Scope::USER, plugin: None }
     }
 
+    /// A folder that the host or a configuration file names.
+    fn at(path: &PathBuf, environment: &Environment, places: &Places, config: &Config) -> Self {
+        if config.untrusted.contains(path) {
+            // The project's own file named it, so its links must stay inside the project.
+            return places.project_folder(path).into();
+        }
+        let path = environment.resolve(path);
+        let scope = scope_of(&path, environment, places, config);
+        Self { scope, ..Self::of_user(Folder::new(path)) }
+    }
+
     pub(crate) fn cached(&self, cache_dir: Option<&Path>) -> Folder {
-        cache_dir.iter().fold(self.folder.clone(), Folder::cached)
+        match cache_dir {
+            Some(cache_dir) => self.folder.clone().cached(cache_dir),
+            None => self.folder.clone(),
+        }
     }
 }
 
@@ -37,11 +54,11 @@ impl Shelf {
 pub(crate) struct Sources {
     pub(crate) places: Places,
     /// From low to high within each layer.
-    pub(crate) shelves: Vec<Shelf>,
+    pub(crate) folders: Vec<SourceFolder>,
     /// Where new skills go.
-    pub(crate) write_to: Shelf,
+    pub(crate) write_to: SourceFolder,
     assume_available: Vec<String>,
-    /// What the project's configuration set in vain.
+    /// A warning for each setting that has no effect.
     ignored: Vec<Problem>,
 }
 
@@ -57,31 +74,26 @@ impl Sources {
         if let Some(scope) = &config.scope {
             places = places.with_scope(Scope::named(scope));
         }
-        let shelf = |path: &PathBuf| {
-            if config.untrusted.contains(path) {
-                return places.project_folder(path).into();
-            }
-            let path = environment.resolve(path);
-            let scope = scope_of(&path, environment, &places, config);
-            Shelf { scope, ..Shelf::of_user(Folder::new(path)) }
-        };
+        let at = |path: &PathBuf| SourceFolder::at(path, environment, &places, config);
 
-        let built_in = config.builtin_dir.iter().map(shelf);
-        let mut shelves: Vec<_> =
-            built_in.map(|shelf| Shelf { layer: Layer::BuiltIn, ..shelf }).collect();
+        let mut folders = Vec::new();
+        if let Some(path) = &config.builtin_dir {
+            folders.push(SourceFolder { layer: Layer::BuiltIn, ..at(path) });
+        }
         let write_to = if let Some(last) = named.last() {
-            shelves.extend(named.iter().map(shelf));
-            shelf(last)
+            folders.extend(named.iter().map(at));
+            at(last)
         } else {
-            shelves.extend(config.folders.iter().map(shelf));
-            shelves.extend(host_shelves(host, &places, environment));
-            shelves.extend(places.folders().into_iter().map(Shelf::from));
-            let homeless = || places.project_folder(Path::new(".agents").join("skills"));
-            places.write_folder().unwrap_or_else(homeless).into()
+            folders.extend(config.folders.iter().map(at));
+            folders.extend(host_folders(host, &places, environment));
+            folders.extend(places.folders().into_iter().map(SourceFolder::from));
+            // With neither a repository nor a home, only the working directory is left.
+            let here = || places.project_folder(Path::new(".agents").join("skills"));
+            places.write_folder().unwrap_or_else(here).into()
         };
         Self {
             places,
-            shelves,
+            folders,
             write_to,
             assume_available: config.assume_available.clone(),
             ignored: config.ignored.clone(),
@@ -95,58 +107,67 @@ impl Sources {
             .registered()
             .assume_available(&self.assume_available)
             .scanned(Layer::Project, self.places.scope().clone(), warnings);
-        if self.shelves.iter().all(|shelf| shelf.layer != Layer::BuiltIn) {
+        if self.folders.iter().all(|source| source.layer != Layer::BuiltIn) {
             loader = loader.scanned(Layer::BuiltIn, Scope::USER, built_in().skills().clone());
         }
-        self.shelves.iter().fold(loader, |loader, shelf| {
-            let (folder, Shelf { layer, scope, plugin, .. }) =
-                (shelf.cached(cache_dir), shelf.clone());
-            match plugin {
-                Some(name) => loader.source(layer, scope, Plugin { name, folder }),
-                None => loader.source(layer, scope, folder),
-            }
-        })
+        for source in &self.folders {
+            let folder = source.cached(cache_dir);
+            let scope = source.scope.clone();
+            loader = match source.plugin.clone() {
+                Some(name) => loader.source(source.layer, scope, Plugin { name, folder }),
+                None => loader.source(source.layer, scope, folder),
+            };
+        }
+        loader
     }
 
     /// Names the set of folders in these layers.
     pub(crate) fn fingerprint(&self, layers: &[Layer]) -> Digest {
-        let shelves = self.shelves.iter().filter(|shelf| layers.contains(&shelf.layer));
-        let paths = shelves.map(|shelf| shelf.folder.path()).filter(|path| path.exists());
+        let folders = self.folders.iter().filter(|source| layers.contains(&source.layer));
+        let paths = folders.map(|source| source.folder.path()).filter(|path| path.exists());
         let paths: Vec<_> = paths.map(|path| path.as_os_str().as_encoded_bytes()).collect();
         Digest::of(paths.join(&0))
     }
 }
 
-impl From<skills_loader::Place> for Shelf {
+impl From<skills_loader::Place> for SourceFolder {
     fn from(place: skills_loader::Place) -> Self {
         Self { folder: place.folder, layer: place.layer, scope: place.scope, plugin: None }
     }
 }
 
 /// The host's folders that are not among the default ones.
-fn host_shelves(host: &HostOptions, places: &Places, environment: &Environment) -> Vec<Shelf> {
-    let optional = |path| Shelf::of_user(Folder::new(environment.resolve(path)).optional());
-    let plugins = host.plugins.iter().map(|(name, path)| Shelf {
-        layer: Layer::Package,
-        plugin: Some(name.clone()),
-        ..optional(path)
-    });
+fn host_folders(
+    host: &HostOptions,
+    places: &Places,
+    environment: &Environment,
+) -> Vec<SourceFolder> {
+    let optional = |path| SourceFolder::of_user(Folder::new(environment.resolve(path)).optional());
+    let mut folders = Vec::new();
+    for (name, path) in &host.plugins {
+        let plugin = Some(name.clone());
+        folders.push(SourceFolder { layer: Layer::Package, plugin, ..optional(path) });
+    }
+    folders.extend(host.user_folders.iter().map(optional));
+
+    // From the project's root down to the working directory, so that the nearest wins.
     let here = real_path(environment.working_dir());
     let dirs: Vec<_> = here.ancestors().take_while(|dir| dir.starts_with(places.root())).collect();
-    let in_project = (dirs.iter().rev())
-        .flat_map(|dir| host.project_folders.iter().map(move |folder| dir.join(folder)))
-        .filter(|path| path.is_dir())
-        .map(|path| places.project_folder(path).into());
+    for dir in dirs.into_iter().rev() {
+        for folder in &host.project_folders {
+            let path = dir.join(folder);
+            if path.is_dir() {
+                folders.push(places.project_folder(path).into());
+            }
+        }
+    }
 
-    let mut seen: Vec<_> = places.folders().iter().map(|p| real_path(p.folder.path())).collect();
-    let all = plugins.chain(host.user_folders.iter().map(optional)).chain(in_project);
-    all.filter(|shelf| {
-        let real = real_path(shelf.folder.path());
-        let is_new = !seen.contains(&real);
-        seen.push(real);
-        is_new
-    })
-    .collect()
+    let mut seen = HashSet::new();
+    for place in places.folders() {
+        seen.insert(real_path(place.folder.path()));
+    }
+    folders.retain(|source| seen.insert(real_path(source.folder.path())));
+    folders
 }
 
 /// A named folder has the scope that it would have if it were found: the user's, or its

@@ -10,16 +10,17 @@ use skills_context::Prompt;
 use skills_core::{
     Entry, Model, SkillKey, Speaker, async_trait,
     model::ToolCall,
-    tool::{Access, Context, Effect, Reply, Spec},
+    tool::{Access, Effect, Reply, Spec},
 };
 use skills_recall::{Case, ExpectedTool};
 use skills_tools::Toolbox;
 
 use super::rates::{Run, Seen, asks};
 use crate::{
-    Error, Result, Skillbook, Snapshot, Turn,
+    Result, Skillbook, Snapshot, Turn,
     conversation::{Tools, Transcript},
-    tools::Asker,
+    registry::Asker,
+    tools::ToolRun,
 };
 
 /// The user says yes at most this often in one run.
@@ -101,7 +102,7 @@ impl Stubs<'_> {
 #[async_trait]
 impl Tools for Stubs<'_> {
     fn specs(&self) -> Vec<Spec> {
-        let mut specs = self.stage.book.toolbox(Asker::default()).specs(self.stage.speaker);
+        let mut specs = self.stage.book.toolbox(&Asker::default()).specs(self.stage.speaker);
         let stub = |ExpectedTool { name, description, .. }: &ExpectedTool| {
             Spec::new::<Map<String, Value>>(name, description, Effect::Reads, Access::Everyone)
         };
@@ -122,8 +123,8 @@ impl Tools for Stubs<'_> {
                 .reply(&call.name)
                 .unwrap_or_else(|| Reply::refused(NOT_NOW.trim_end())));
         }
-        let mut context = Context::new(speaker, snapshot.catalog(), book.now());
-        (context.agent, context.ranker) = (book.agent(), Some(snapshot.ranker()));
-        reading.call(context, &call.name, call.arguments.clone()).await.map_err(Error::Tool)
+        let mut run = ToolRun::new(book, speaker, snapshot.catalog());
+        run.ranker = Some(Arc::new(Snapshot::clone(snapshot)));
+        run.run(&reading, &call.name, call.arguments.clone()).await
     }
 }

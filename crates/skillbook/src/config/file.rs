@@ -13,7 +13,7 @@ use toml::{
     de::{DeTable, Deserializer},
 };
 
-use super::{Config, keys, project::Project};
+use super::{Config, keys, left_out, project::Project};
 use crate::{State, sources::real_path};
 
 const PROJECT_FILE: &str = "skillbook.toml";
@@ -23,7 +23,8 @@ impl Config {
     /// Reads `<config dir>/skillbook/config.toml`, then `skillbook.toml` at the project's root,
     /// then `named`. A later file wins, except that lists of skills and folders add up. This blocks.
     ///
-    /// What the project's file may not set is ignored, with a warning among the catalog's problems.
+    /// Every build knows the same keys. One for a feature that this build lacks is ignored, and so
+    /// is what the project's file may not set, each with a warning among the catalog's problems.
     ///
     /// A relative path starts from its file's folder, and `~/` from the home directory.
     pub fn load(environment: &Environment, named: Option<&Path>) -> Result<Self, Problem> {
@@ -67,7 +68,7 @@ struct File<'a> {
     environment: &'a Environment,
     /// The folders that it names, once it is read.
     folders: Vec<PathBuf>,
-    /// A warning for each thing that it may not set, once it is read.
+    /// A warning for each setting that has no effect, once it is read.
     ignored: Vec<Problem>,
 }
 
@@ -100,6 +101,7 @@ impl<'a> File<'a> {
         if let Some((at, problem)) = keys::first_unknown(written.get_ref()) {
             return Err(problem.within(text, at));
         }
+        self.ignored.extend(left_out::warnings(written.get_ref(), text, &left_out::features()));
         // Typed here, where a wrong value still has a line.
         let config = Config::deserialize(Deserializer::from(written.clone()));
         config.map_err(|error| invalid(&error, text))?.time_zone()?;

@@ -9,16 +9,27 @@ use super::Config;
 /// The first key that is unknown, with its offset in the text.
 pub(super) fn first_unknown(table: &DeTable<'_>) -> Option<(usize, Problem)> {
     let known = known();
-    let mut written = Vec::new();
-    for (key, value) in table {
-        written.push((key.span().start, key.get_ref().to_string()));
-        let inner = value.get_ref().as_table().into_iter().flatten();
-        written.extend(inner.map(|(inner, _)| (inner.span().start, format!("{key}.{inner}"))));
-    }
-    written.sort();
-    let (offset, key) = written.into_iter().find(|(_, key)| !known.contains(key))?;
+    let (offset, key) = written(table).into_iter().find(|(_, key)| !known.contains(key))?;
     let help = format!("the nearest known key is `{}`", nearest(&key, &known));
     Some((offset, Problem::error("unknown-key", format!("there is no setting `{key}`"), help)))
+}
+
+/// The keys and tables of a file, as `table.key`, each with its offset and in their order.
+pub(super) fn written(table: &DeTable<'_>) -> Vec<(usize, String)> {
+    let mut keys = Vec::new();
+    for (key, value) in table {
+        keys.push((key.span().start, key.get_ref().to_string()));
+        for (inner, _) in value.get_ref().as_table().into_iter().flatten() {
+            keys.push((inner.span().start, format!("{key}.{inner}")));
+        }
+    }
+    keys.sort();
+    keys
+}
+
+/// The number of the line that `offset` is on.
+pub(super) fn line_at(text: &str, offset: usize) -> usize {
+    text[..offset].matches('\n').count() + 1
 }
 
 /// Every key and table, as `table.key`.

@@ -50,9 +50,8 @@ impl Project<'_> {
         let mut objections = Vec::new();
         self.filter(table, "", &known, &mut objections);
         objections.sort();
-        let warning = |(offset, cause): (usize, String)| {
-            ignored(cause).on_line(text[..offset].matches('\n').count() + 1)
-        };
+        let warning =
+            |(offset, cause): (usize, String)| ignored(cause).on_line(keys::line_at(text, offset));
         objections.into_iter().map(warning).collect()
     }
 

@@ -11,7 +11,7 @@ use skills_feedback::dream::{Closed, Dream, Ending, Host, Options, Report, Submi
 use skills_registry::Outcome;
 use tokio::sync::OnceCell;
 
-use super::only_writers;
+use super::{Learning, only_writers, open_model};
 use crate::{Result, Skillbook, Snapshot, error::blocking};
 
 /// How far ahead another host's clock may plausibly be.
@@ -27,42 +27,43 @@ pub struct DreamOptions {
     pub if_idle: bool,
 }
 
-impl Skillbook {
+impl Learning<'_> {
     /// Runs the library's upkeep once, on the word of an owner or admin. Activity in any session
     /// stops it.
-    pub async fn dream(&self, speaker: &Speaker, options: DreamOptions) -> Result<Report> {
+    pub async fn dream(self, speaker: &Speaker, options: DreamOptions) -> Result<Report> {
         self.dream_until(speaker, options, std::future::pending()).await
     }
 
     /// Like [`dream`](Self::dream), and stops cleanly once `stop` is ready.
     pub async fn dream_until(
-        &self,
+        self,
         speaker: &Speaker,
         options: DreamOptions,
         stop: impl Future<Output = ()>,
     ) -> Result<Report> {
         only_writers(speaker, "start a dream")?;
-        let settings = &self.config().dream;
+        let settings = &self.book.config().dream;
         let last_activity = self.last_activity().await?;
         let idle = SignedDuration::from_secs(settings.idle_seconds.into());
         let is_busy =
-            last_activity.plausible.is_some_and(|at| self.now().duration_since(at) < idle);
+            last_activity.plausible.is_some_and(|at| self.book.now().duration_since(at) < idle);
         if options.if_idle && is_busy {
             return Ok(Report::empty(Ending::NotIdle));
         }
-        let model = if options.dry_run { None } else { self.model()? };
-        let host = Sleeper {
-            book: self,
+        let model = if options.dry_run { None } else { open_model(self.book).await? };
+        let host = DreamContext {
+            book: self.book,
             speaker,
-            catalog: Arc::new(self.catalog().await),
+            catalog: Arc::new(self.book.catalog().await),
             snapshot: OnceCell::new(),
             last_activity,
             is_stopped: AtomicBool::new(false),
         };
         let mut limits = Options::default();
-        (limits.dry_run, limits.max_calls) = (options.dry_run, settings.max_calls);
+        limits.dry_run = options.dry_run;
+        limits.max_calls = settings.max_calls;
         limits.prune_after = SignedDuration::from_hours(24 * i64::from(settings.prune_after_days));
-        let dream = Dream::new(self.feedback_store(), &host, self.scope().clone());
+        let dream = Dream::new(self.store(), &host, self.book.0.scope.clone());
         let dream = dream.model(model.as_deref()).options(limits);
 
         let mut running = std::pin::pin!(dream.run(host.catalog.clone()));
@@ -75,11 +76,12 @@ impl Skillbook {
         }
     }
 
-    async fn last_activity(&self) -> Result<Activity> {
-        let until = self.now().checked_add(MAX_CLOCK_SKEW).unwrap_or(Timestamp::MAX);
+    async fn last_activity(self) -> Result<Activity> {
+        let until = self.book.now().checked_add(MAX_CLOCK_SKEW).unwrap_or(Timestamp::MAX);
+        let records = self.book.records();
         Ok(Activity {
-            plausible: self.journal().last_activity_until(self.scopes(), until).await?,
-            any: self.journal().last_activity(self.scopes()).await?,
+            plausible: records.journal().last_activity_until(records.scopes(), until).await?,
+            any: records.journal().last_activity(records.scopes()).await?,
         })
     }
 }
@@ -99,7 +101,8 @@ impl Activity {
     }
 }
 
-struct Sleeper<'a> {
+/// What a running dream asks of its [`Skillbook`].
+struct DreamContext<'a> {
     book: &'a Skillbook,
     speaker: &'a Speaker,
     catalog: Arc<Catalog>,
@@ -110,19 +113,19 @@ struct Sleeper<'a> {
 }
 
 #[async_trait]
-impl Host for Sleeper<'_> {
+impl Host for DreamContext<'_> {
     fn now(&self) -> Timestamp {
         self.book.now()
     }
 
     async fn should_stop(&self) -> bool {
-        let latest = self.book.last_activity().await;
+        let latest = self.book.learning().last_activity().await;
         self.is_stopped.load(Ordering::Relaxed)
             || latest.is_ok_and(|latest| latest.is_after(self.last_activity))
     }
 
     async fn closed(&self) -> Result<Closed, BoxError> {
-        let registry = self.book.registry();
+        let registry = self.book.changes().registry();
         let open = registry.proposals().await?.into_iter().filter(|p| p.stale.is_none());
         let labels = open.flat_map(|proposal| proposal.change.skills);
         let name = |label: String| label.rsplit('/').next().unwrap_or_default().to_owned();
@@ -138,13 +141,15 @@ impl Host for Sleeper<'_> {
         let snapshot =
             self.snapshot.get_or_try_init(|| self.book.index(self.catalog.clone(), false));
         let index = snapshot.await?.index().clone();
-        let (edits, skill, prompts) = (change.edits.clone(), skill.clone(), prompts.to_vec());
+        let edits = change.edits.clone();
+        let skill = skill.clone();
+        let prompts = prompts.to_vec();
         Ok(blocking(move || index.lost_prompts(&edits, &skill, &prompts)).await??.is_empty())
     }
 
     async fn submit(&self, change: Change) -> Result<Submitted, BoxError> {
-        let call = self.book.request(self.speaker, &self.catalog);
-        match self.book.registry().submit(call, change).await? {
+        let call = self.book.changes().request(self.speaker, &self.catalog);
+        match self.book.changes().registry().submit(call, change).await? {
             Outcome::Applied { id, .. } => Ok(Submitted::Applied(id)),
             Outcome::Proposed { id, .. } => Ok(Submitted::Proposed(id)),
             _ => Err("it changes nothing".into()),

@@ -19,7 +19,7 @@ pub(super) fn open(book: &Skillbook) -> Result<Arc<dyn Embedder>, Problem> {
             unavailable(format!("the model {name} is not downloaded yet"), FIRST_RUN)
         })?,
     };
-    let model = match book.cache_dir() {
+    let model = match book.library().cache_dir() {
         Some(cache) => SentenceModel::open_with_cache(folder, cache.join("vocabularies")),
         None => SentenceModel::open(folder),
     };
@@ -52,7 +52,8 @@ fn place(book: &Skillbook) -> Result<Place<'_>, Problem> {
 
     // Release 0.1.0 downloaded into Skillbook's own cache, and what it left there still serves.
     let of_user = || Some(environment.cache_dir()?.join("skillbook"));
-    let own = book.cache_dir().map(Path::to_owned).or_else(of_user).map(|c| c.join("models"));
+    let own =
+        book.library().cache_dir().map(Path::to_owned).or_else(of_user).map(|c| c.join("models"));
     if let Some(folder) = own.as_ref().and_then(|own| Hub::new(own).cached(name)) {
         return Ok(Place::Folder(folder));
     }

@@ -6,7 +6,7 @@ use skills_core::{
     journal::{Event, SessionLog},
 };
 
-use crate::{Result, Session, error::blocking, library::Loaded};
+use crate::{Result, Session, catalog::Loaded, error::blocking};
 
 impl Session {
     /// The always-on skills that the conversation does not hold, in at most `budget` tokens.
@@ -21,18 +21,14 @@ impl Session {
         if !self.book.config().addons.skills {
             return Ok(String::new());
         }
-        let Loaded { catalog, has_state } = self.book.load().await;
-        let log = if has_state {
-            self.book.in_time(self.book.journal().session(&self.key)).await.ok()
-        } else {
-            None
-        };
+        let Loaded { catalog, has_state } = self.book.load_catalog().await;
+        let log = if has_state { self.book.in_time(self.log()).await.ok() } else { None };
         let is_recordable = log.is_some();
         let log = log.unwrap_or_default();
         let (text, events) = blocking(move || opening(&catalog, &log, budget, delivery)).await?;
         if is_recordable && !events.is_empty() {
             // Unrecorded, they only come again when the conversation is resumed.
-            let append = self.book.journal().append(&self.key, None, &events, self.book.now());
+            let append = self.journal().append(&self.key, None, &events, self.book.now());
             let _ = self.book.in_time(append).await;
         }
         Ok(text)

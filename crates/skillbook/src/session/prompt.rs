@@ -1,9 +1,11 @@
 //! Keeps a session's prompt the same, byte for byte, so that providers can cache it.
 
+use std::sync::Arc;
+
 use skills_context::{Prompt, Roster};
 use skills_core::{Catalog, Speaker, StoreError, journal::Event};
 
-use crate::{Result, Session};
+use crate::{Result, Session, error::blocking};
 
 impl Session {
     /// The system prompt. Every call gives the same bytes, and turns tell of later changes.
@@ -28,7 +30,9 @@ impl Session {
             let catalog = self.book.catalog().await;
             let (prompt, _) = self.book.prompt(&catalog, speaker).await?;
             let Some(revision) = revision else { return Ok(prompt) };
-            let lost_race = matches!(self.keep(&prompt, &catalog, revision).await, Ok(false));
+            // If another process stored its prompt first, both must use that one.
+            let lost_race =
+                matches!(self.keep(&prompt, Arc::new(catalog), revision).await, Ok(false));
             if !lost_race {
                 return Ok(prompt);
             }
@@ -37,27 +41,31 @@ impl Session {
 
     /// The session's revision, and its prompt if it has one.
     async fn kept_prompt(&self) -> Result<(u64, Option<Prompt>), StoreError> {
-        let log = self.book.journal().session(&self.key).await?;
+        let log = self.log().await?;
         let Some(digest) = log.prompt() else { return Ok((log.revision, None)) };
-        let json = self.book.journal().snapshot(digest).await?;
+        let json = self.journal().snapshot(digest).await?;
         Ok((log.revision, json.and_then(|json| serde_json::from_str(&json).ok())))
     }
 
-    async fn keep(
-        &self,
-        prompt: &Prompt,
-        catalog: &Catalog,
-        revision: u64,
-    ) -> Result<bool, StoreError> {
-        let (journal, now) = (self.book.journal(), self.book.now());
+    /// Stores the prompt. `false` if the session is no longer at `revision`.
+    async fn keep(&self, prompt: &Prompt, catalog: Arc<Catalog>, revision: u64) -> Result<bool> {
+        let journal = self.journal();
+        let now = self.book.now();
         let json = serde_json::to_string(prompt).map_err(StoreError::new)?;
+        let roster = roster_of(&catalog).await?;
         let prompted = Event::Prompted {
             prompt: journal.keep_snapshot(&json, now).await?,
-            roster: journal.keep_snapshot(Roster::of(catalog).as_str(), now).await?,
+            roster: journal.keep_snapshot(roster.as_str(), now).await?,
         };
         let held = prompt.always_on.iter().filter_map(|name| catalog.get(name));
         let bodies = held.map(|entry| (entry.name().clone(), entry.digest())).collect();
         let always_on = Event::AlwaysOn { bodies, is_in_prompt: true };
-        journal.append(&self.key, Some(revision), &[prompted, always_on], now).await
+        Ok(journal.append(&self.key, Some(revision), &[prompted, always_on], now).await?)
     }
+}
+
+/// The skills that a prompt for `catalog` offers. It takes a pass over the whole library.
+pub(super) async fn roster_of(catalog: &Arc<Catalog>) -> Result<Roster> {
+    let catalog = Arc::clone(catalog);
+    blocking(move || Roster::of(&catalog)).await
 }

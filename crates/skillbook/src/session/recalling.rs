@@ -1,5 +1,7 @@
 //! Chooses and renders the skills for one message, and says what to record of that.
 
+use std::sync::Arc;
+
 use skills_context::{Delivery, Injection, InjectionOptions};
 use skills_core::{
     Digest, Entry, Given, Recalled,
@@ -7,7 +9,9 @@ use skills_core::{
 };
 use skills_recall::{Pick, Query};
 
-use crate::{Skillbook, Snapshot, Turn, TurnOptions, config::RecallSettings};
+use crate::{
+    Result, Skillbook, Snapshot, Turn, TurnOptions, config::RecallSettings, error::blocking,
+};
 
 /// One message against one snapshot.
 pub(super) struct Recall {
@@ -19,12 +23,14 @@ pub(super) struct Recall {
 
 /// What recall needs to know of a conversation so far.
 pub(super) struct History<'a> {
+    /// The skills whose bodies it holds.
     whole: Given,
     /// Those that it holds whole, and those that it was pointed to.
     known: Given,
-    /// `None` if the host made the prompt without the session. It is then taken to hold them all.
+    /// The always-on skills that it holds. `None` if the host made the prompt without the
+    /// session, and then it is taken to hold them all.
     always_on: Option<Given>,
-    /// Empty if there was one, but it was not kept.
+    /// The message before this one. It is empty if there was one, but it was not kept.
     previous: Option<&'a str>,
     limit: usize,
 }
@@ -45,53 +51,98 @@ impl<'a> History<'a> {
     }
 
     pub(super) fn query<'q>(&'q self, message: &'q str) -> Query<'q> {
-        let query = Query::new(message).limit(self.limit).given(&self.whole).pointed(&self.known);
-        let query = self.always_on.as_ref().map_or(query, |held| query.always_on_held(held));
-        self.previous.map_or(query, |previous| query.after(previous))
+        let mut query =
+            Query::new(message).limit(self.limit).given(&self.whole).pointed(&self.known);
+        if let Some(held) = &self.always_on {
+            query = query.always_on_held(held);
+        }
+        if let Some(previous) = self.previous {
+            query = query.after(previous);
+        }
+        query
     }
 }
 
 impl Recall {
     /// The turn for a conversation with this log and this previous message, and the events that
-    /// record it. This blocks.
-    pub(super) fn given(&self, log: &SessionLog, previous: Option<&str>) -> (Turn, Vec<Event>) {
+    /// record it.
+    pub(super) async fn run(
+        self: &Arc<Self>,
+        log: Arc<SessionLog>,
+        previous: Option<String>,
+    ) -> Result<(Turn, Vec<Event>)> {
+        let recall = Arc::clone(self);
+        blocking(move || recall.choose_and_render(&log, previous.as_deref())).await
+    }
+
+    /// This blocks.
+    fn choose_and_render(&self, log: &SessionLog, previous: Option<&str>) -> (Turn, Vec<Event>) {
         let mut history = History::new(log, previous, &self.book.config().recall);
         let call = self.opening_call();
-        if let Some((entry, _)) =
-            call.filter(|(entry, arguments)| is_new_call(log, entry, *arguments))
+        if let Some(call) = &call
+            && call.is_new(log)
         {
-            history.whole.remove(entry.name());
+            // Other arguments make another text of the body, so it must come again.
+            history.whole.remove(call.entry.name());
         }
         let mut picks = self.snapshot.picks(&history.query(&self.message));
 
-        let called = self.called();
-        let by_host =
-            |entry: &Entry| self.options.host_expands.as_ref().is_some_and(|it| it(entry));
-        let expanded: Vec<&Entry> = called.iter().copied().filter(|entry| by_host(entry)).collect();
-        picks.retain(|pick| !expanded.iter().any(|entry| self.is_of(pick, entry)));
+        let called = self.called_in(&self.message);
+        if let Some(host_expands) = &self.options.host_expands {
+            for entry in called.iter().filter(|entry| host_expands(entry)) {
+                // The host puts this one into the conversation itself.
+                picks.retain(|pick| !self.is_of(pick, entry));
+            }
+        }
         let injection = self.render(&picks, &history.known);
 
+        let events = self.events(&called, call, &injection, &picks);
+        let turn = Turn {
+            skills: injection.skills.iter().map(|(entry, _)| entry.name().to_string()).collect(),
+            context: injection.text,
+            problems: self.snapshot.problems(),
+            ..Turn::default()
+        };
+        (turn, events)
+    }
+
+    /// What the journal is to know of this turn.
+    fn events(
+        &self,
+        called: &[&Entry],
+        call: Option<OpeningCall<'_>>,
+        injection: &Injection<'_>,
+        picks: &[Pick],
+    ) -> Vec<Event> {
         let mut events = vec![Event::Turn];
         for entry in called {
-            // The person chose it, so it is a use. Coming first marks its body as no push.
-            let is_pointer =
-                injection.skills.iter().any(|(it, is_whole)| is(it, entry) && !is_whole);
+            // The person chose it, so it is a use, unless the model has yet to load it. This event
+            // must come before `Injected`, or the journal counts the body as pushed by recall.
+            let mut given = injection.skills.iter();
+            let is_pointer = given.any(|(other, is_whole)| is_same(other, entry) && !is_whole);
             if !is_pointer {
                 events.push(Event::Loaded { skill: entry.key(), digest: entry.digest() });
             }
         }
-        if let Some((entry, arguments)) = call {
-            events.push(Event::Called { skill: entry.key(), arguments });
+        if let Some(call) = call {
+            events.push(Event::Called { skill: call.entry.key(), arguments: call.arguments });
         }
-        let mut skills = Vec::new();
-        for (entry, is_whole) in injection.skills {
-            skills.push(entry.name().to_string());
-            events.extend(delivered(entry, is_whole, self.pick_of(&picks, entry)));
+        for &(entry, is_whole) in &injection.skills {
+            let digest = entry.digest();
+            if is_whole {
+                events.push(Event::Injected { skill: entry.key(), digest });
+            } else {
+                events.push(Event::Pointed { skill: entry.key(), digest });
+            }
+            // A see-also link was no pick, and has no chance of its own.
+            let chance = self.pick_of(picks, entry).map_or(0.0, |pick| pick.chance);
+            let per_mille = (1000.0 * chance).round() as u16;
+            events.push(Event::Weighed { skill: entry.key(), per_mille });
         }
-        let problems = self.snapshot.problems();
-        (Turn { context: injection.text, skills, problems, ..Turn::default() }, events)
+        events
     }
 
+    /// Writes each pick as a body or a pointer, within the budget.
     fn render(&self, picks: &[Pick], known: &Given) -> Injection<'_> {
         let delivery = |entry: &Entry| {
             let mut delivery = match &self.options.delivery {
@@ -113,23 +164,17 @@ impl Recall {
         Injection::render(self.snapshot.catalog(), &recalled, options)
     }
 
-    /// The skills that the message calls by name.
-    fn called(&self) -> Vec<&Entry> {
-        self.called_in(&self.message)
-    }
-
+    /// The skills that `text` calls as `/name` or `$name`.
     fn called_in(&self, text: &str) -> Vec<&Entry> {
+        let catalog = self.snapshot.catalog();
         let mentions = self.snapshot.index().mentions(text);
-        mentions
-            .iter()
-            .filter_map(|mention| self.snapshot.catalog().resolve(&mention.name))
-            .collect()
+        mentions.iter().filter_map(|mention| catalog.resolve(&mention.name)).collect()
     }
 
-    /// The skill that the message opens by calling, and the digest of what follows its name.
-    fn opening_call(&self) -> Option<(&Entry, Digest)> {
-        let (name, arguments) = self.message.trim().split_once(char::is_whitespace)?;
-        Some((*self.called_in(name).first()?, Digest::of(arguments.trim())))
+    fn opening_call(&self) -> Option<OpeningCall<'_>> {
+        let (first_word, rest) = self.message.trim().split_once(char::is_whitespace)?;
+        let entry = *self.called_in(first_word).first()?;
+        Some(OpeningCall { entry, arguments: Digest::of(rest.trim()) })
     }
 
     fn pick_of<'p>(&self, picks: &'p [Pick], entry: &Entry) -> Option<&'p Pick> {
@@ -137,30 +182,32 @@ impl Recall {
     }
 
     fn is_of(&self, pick: &Pick, entry: &Entry) -> bool {
-        self.snapshot.catalog().resolve(&pick.name).is_some_and(|picked| is(picked, entry))
+        self.snapshot.catalog().resolve(&pick.name).is_some_and(|picked| is_same(picked, entry))
     }
 }
 
-fn is(one: &Entry, other: &Entry) -> bool {
+/// A message of the form `/name arguments`.
+struct OpeningCall<'a> {
+    entry: &'a Entry,
+    arguments: Digest,
+}
+
+impl OpeningCall<'_> {
+    /// Whether the skill's latest call in this conversation had other arguments, or there was none.
+    fn is_new(&self, log: &SessionLog) -> bool {
+        let key = self.entry.key();
+        for event in log.events.iter().rev() {
+            if let Event::Called { skill, arguments } = event
+                && *skill == key
+            {
+                return *arguments != self.arguments;
+            }
+        }
+        true
+    }
+}
+
+/// Both are from one catalog, so their addresses tell. Names do not, since two may clash.
+fn is_same(one: &Entry, other: &Entry) -> bool {
     std::ptr::eq(one, other)
-}
-
-/// Whether the skill's latest call in this conversation had other arguments, or there was none.
-fn is_new_call(log: &SessionLog, entry: &Entry, arguments: Digest) -> bool {
-    let key = entry.key();
-    let latest = log.events.iter().rev().find_map(|event| match event {
-        Event::Called { skill, arguments } if *skill == key => Some(*arguments),
-        _ => None,
-    });
-    latest != Some(arguments)
-}
-
-fn delivered(entry: &Entry, is_whole: bool, pick: Option<&Pick>) -> [Event; 2] {
-    let digest = entry.digest();
-    let given = match is_whole {
-        true => Event::Injected { skill: entry.key(), digest },
-        false => Event::Pointed { skill: entry.key(), digest },
-    };
-    let per_mille = pick.map_or(0.0, |pick| 1000.0 * pick.chance).round() as u16;
-    [given, Event::Weighed { skill: entry.key(), per_mille }]
 }

@@ -1,17 +1,30 @@
-//! What a host adds to each message.
+//! One turn: from a message to the text that goes beside it.
+//!
+//! 1. Load the catalog (`catalog.rs`).
+//! 2. Index it (`indexing.rs`).
+//! 3. Read the session's log, to know what the conversation already holds.
+//! 4. Choose and render the skills (`session/recalling.rs`).
+//! 5. Record what was given, and learn from the message (`feedback/session.rs`).
+//! 6. Add the speaker's memory block (`memory.rs`).
 
 use std::sync::Arc;
 
 use serde::Serialize;
 use skills_context::{Delivery, Roster};
 use skills_core::{
-    Catalog, Entry, Problem, Speaker, StoreError,
+    Catalog, Entry, Problem, Speaker,
     journal::{Event, SessionLog},
 };
 use skills_recall::Explanation;
 
-use super::recalling::{History, Recall};
-use crate::{Error, Result, Session, Skillbook, Snapshot, error::blocking, library::Loaded, state};
+use super::{
+    prompt::roster_of,
+    recalling::{History, Recall},
+};
+use crate::{
+    Error, Result, Session, Skillbook, Snapshot, catalog::Loaded, error::blocking, feedback,
+    memory, state,
+};
 
 /// What to add to one message.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -60,26 +73,28 @@ impl Session {
         message: &str,
         options: &TurnOptions,
     ) -> Result<Turn> {
-        let mut turn = self.recall(speaker, message, options).await?;
-        if !turn.problems.iter().any(|problem| problem.code == state::UNAVAILABLE) {
-            let rest = async {
-                #[cfg(feature = "memory")]
-                if !options.withhold_memory {
-                    turn.memory = self.book.memory_block(speaker).await?;
-                }
-                self.book.fold().await
-            };
-            if let Err(error) = self.book.in_time(rest).await {
-                turn.problems.push(state::unavailable(&error));
+        let mut turn = self.recall_skills(speaker, message, options).await?;
+        let state_is_down = turn.problems.iter().any(|problem| problem.code == state::UNAVAILABLE);
+        if state_is_down {
+            // The rest needs the state, and waiting for it again would only delay the message.
+            return Ok(turn);
+        }
+        let rest = async {
+            if !options.withhold_memory {
+                turn.memory = memory::block(&self.book, speaker).await?;
             }
+            self.book.records().fold_old_events().await
+        };
+        if let Err(error) = self.book.in_time(rest).await {
+            turn.problems.push(state::unavailable(&error));
         }
         Ok(turn)
     }
 
     /// Why `message` would or would not bring the skill `name`, were it this conversation's next.
     pub async fn why(&self, snapshot: &Snapshot, name: &str, message: &str) -> Result<Explanation> {
-        let log = self.book.journal().session(&self.key).await?;
-        let previous = self.previous_message().await?;
+        let log = self.log().await?;
+        let previous = feedback::previous_message(self).await?;
         let book = self.book.clone();
         let snapshot = snapshot.clone();
         let name = name.to_owned();
@@ -91,13 +106,8 @@ impl Session {
         .await
     }
 
-    /// Without feedback, no message is kept.
-    #[cfg(not(feature = "feedback"))]
-    async fn previous_message(&self) -> Result<Option<String>> {
-        Ok(None)
-    }
-
-    async fn recall(
+    /// Steps 1 to 5.
+    async fn recall_skills(
         &self,
         speaker: &Speaker,
         message: &str,
@@ -106,68 +116,80 @@ impl Session {
         if !self.book.config().addons.skills {
             return Ok(Turn::default());
         }
-        let Loaded { catalog, has_state } = self.book.load().await;
+        let Loaded { catalog, has_state } = self.book.load_catalog().await;
+        let snapshot = self.book.index(catalog, has_state).await?;
         let recall = Arc::new(Recall {
             book: self.book.clone(),
-            snapshot: self.book.index(catalog, has_state).await?,
+            snapshot,
             message: message.to_owned(),
             options: options.clone(),
         });
+
         let mut outage = None;
         if has_state {
-            match self.book.in_time(self.recorded(speaker, &recall)).await {
+            match self.book.in_time(self.recall_and_record(speaker, &recall)).await {
                 Err(Error::Store(error)) => outage = Some(state::unavailable(&error)),
                 result => return result,
             }
         }
-        let (mut turn, _) = blocking(move || recall.given(&SessionLog::default(), None)).await?;
+        // Without the state there is no log, so the message is taken for the conversation's first.
+        let (mut turn, _) = recall.run(Arc::default(), None).await?;
         turn.problems.extend(outage);
         Ok(turn)
     }
 
-    /// Starts again if another turn of this session came between, so no skill is given twice.
-    #[cfg_attr(not(feature = "feedback"), expect(unused_variables))]
-    async fn recorded(&self, speaker: &Speaker, recall: &Arc<Recall>) -> Result<Turn> {
-        let journal = self.book.journal();
+    /// Steps 3 to 5.
+    async fn recall_and_record(&self, speaker: &Speaker, recall: &Arc<Recall>) -> Result<Turn> {
         loop {
-            let log = Arc::new(journal.session(&self.key).await?);
-            let news = self.news(&log, recall.snapshot.catalog()).await?;
-            let previous = self.previous_message().await?;
-            let (known, asked) = (log.clone(), recall.clone());
-            let (mut turn, mut events) =
-                blocking(move || asked.given(&known, previous.as_deref())).await?;
-            if let Some((line, event)) = news {
-                turn.context.insert_str(0, &line);
-                events.push(event);
+            let log = Arc::new(self.log().await?);
+            let news = self.library_news(&log, recall.snapshot.catalog()).await?;
+            let previous = feedback::previous_message(self).await?;
+
+            let (mut turn, mut events) = recall.run(Arc::clone(&log), previous).await?;
+            if let Some(news) = news {
+                turn.context.insert_str(0, &news.line);
+                events.push(news.event);
             }
-            if journal.append(&self.key, Some(log.revision), &events, self.book.now()).await? {
-                #[cfg(feature = "feedback")]
-                if let Err(error) =
-                    self.hear(speaker, &recall.message, &recall.snapshot, &log, &events).await
-                {
-                    turn.problems.push(state::unavailable(&error));
-                }
-                return Ok(turn);
+
+            let now = self.book.now();
+            let is_recorded =
+                self.journal().append(&self.key, Some(log.revision), &events, now).await?;
+            if !is_recorded {
+                // Another turn of this session came between. It may have given the same skills.
+                continue;
             }
+
+            let Recall { message, snapshot, .. } = &**recall;
+            let learning =
+                feedback::learn_from_turn(self, speaker, message, snapshot, &log, &events);
+            if let Err(error) = learning.await {
+                turn.problems.push(state::unavailable(&error));
+            }
+            return Ok(turn);
         }
     }
 
-    /// The line on how the library differs from what the session was last told of it.
-    async fn news(
-        &self,
-        log: &SessionLog,
-        catalog: &Catalog,
-    ) -> Result<Option<(String, Event)>, StoreError> {
+    /// How the library differs from what the session was last told of it, if it does.
+    async fn library_news(&self, log: &SessionLog, catalog: &Arc<Catalog>) -> Result<Option<News>> {
+        // A session that never had a prompt was told of no skills.
         let Some(known) = log.roster() else { return Ok(None) };
-        let (journal, roster) = (self.book.journal(), Roster::of(catalog));
+        let roster = roster_of(catalog).await?;
         if roster.digest() == known {
             return Ok(None);
         }
-        let earlier = journal.snapshot(known).await?.map(Roster::from_text);
+        let earlier = self.journal().snapshot(known).await?.map(Roster::from_text);
         let line = earlier.and_then(|earlier| roster.news_since(&earlier)).unwrap_or_default();
-        let roster = journal.keep_snapshot(roster.as_str(), self.book.now()).await?;
-        Ok(Some((line, Event::Announced { roster })))
+        let kept = self.journal().keep_snapshot(roster.as_str(), self.book.now()).await?;
+        Ok(Some(News { line, event: Event::Announced { roster: kept } }))
     }
+}
+
+/// The skills that were added, changed or removed since a session's prompt.
+struct News {
+    /// Tells the model.
+    line: String,
+    /// Records that it was told.
+    event: Event,
 }
 
 impl Skillbook {
@@ -177,8 +199,12 @@ impl Skillbook {
         snapshot: &Snapshot,
         message: &str,
     ) -> Result<(Turn, Vec<Event>)> {
-        let (book, snapshot, message) = (self.clone(), snapshot.clone(), message.to_owned());
-        let recall = Recall { book, snapshot, message, options: TurnOptions::default() };
-        blocking(move || recall.given(&SessionLog::default(), None)).await
+        let recall = Arc::new(Recall {
+            book: self.clone(),
+            snapshot: snapshot.clone(),
+            message: message.to_owned(),
+            options: TurnOptions::default(),
+        });
+        recall.run(Arc::default(), None).await
     }
 }

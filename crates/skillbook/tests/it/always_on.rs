@@ -2,23 +2,23 @@
 
 use skillbook::{Config, Session, skills_context::Delivery};
 
-use crate::host::{ROLL_BACK, ROLLBACK_BODY, Shelf, owner};
+use crate::host::{ROLL_BACK, ROLLBACK_BODY, SkillFolder, owner};
 
 const ALWAYS: &str = "description: Use to roll back a broken deploy\nalways: true";
 const ROOMY: usize = 4000;
 /// Tokens enough to name the skill, and too few for its body.
 const TIGHT: usize = 250;
 
-fn shelf() -> Shelf {
-    let shelf = Shelf::new();
-    shelf.put("rollback", ALWAYS, &format!("{ROLLBACK_BODY}\n{}", "Then wait. ".repeat(100)));
-    shelf
+fn folder() -> SkillFolder {
+    let folder = SkillFolder::new();
+    folder.put("rollback", ALWAYS, &format!("{ROLLBACK_BODY}\n{}", "Then wait. ".repeat(100)));
+    folder
 }
 
-async fn session(shelf: &Shelf, prompt_budget: usize) -> Session {
+async fn session(folder: &SkillFolder, prompt_budget: usize) -> Session {
     let mut config = Config::default();
     config.prompt.budget = Some(prompt_budget);
-    shelf.builder().config(config).open().await.unwrap().session("chat").await.unwrap()
+    folder.builder().config(config).open().await.unwrap().session("chat").await.unwrap()
 }
 
 async fn turn_has_body(session: &Session, message: &str) -> bool {
@@ -32,10 +32,10 @@ async fn opening_has_body(session: &Session, budget: usize) -> bool {
 
 #[tokio::test]
 async fn a_turn_brings_the_body_only_if_the_prompt_lacks_it() {
-    let shelf = shelf();
+    let folder = folder();
     for message in [ROLL_BACK, "/rollback"] {
         for (budget, fits) in [(ROOMY, true), (TIGHT, false)] {
-            let session = session(&shelf, budget).await;
+            let session = session(&folder, budget).await;
             assert_eq!(session.prompt().await.unwrap().text.contains(ROLLBACK_BODY), fits);
             assert_eq!(turn_has_body(&session, message).await, !fits, "{message}");
             assert!(!turn_has_body(&session, message).await);
@@ -48,9 +48,9 @@ async fn a_turn_brings_the_body_only_if_the_prompt_lacks_it() {
 
 #[tokio::test]
 async fn a_turn_brings_the_body_only_if_the_hosts_opening_lacks_it() {
-    let shelf = shelf();
+    let folder = folder();
     for (budget, fits) in [(ROOMY, true), (TIGHT, false)] {
-        let session = session(&shelf, ROOMY).await;
+        let session = session(&folder, ROOMY).await;
         assert_eq!(opening_has_body(&session, budget).await, fits);
         assert_eq!(turn_has_body(&session, ROLL_BACK).await, !fits);
         assert!(!opening_has_body(&session, ROOMY).await, "a resumed conversation holds it");
@@ -63,15 +63,15 @@ async fn a_turn_brings_the_body_only_if_the_hosts_opening_lacks_it() {
 
 #[tokio::test]
 async fn a_skill_that_became_always_on_after_the_prompt_is_recalled() {
-    let shelf = Shelf::new();
-    let session = session(&shelf, ROOMY).await;
+    let folder = SkillFolder::new();
+    let session = session(&folder, ROOMY).await;
     session.prompt().await.unwrap();
-    shelf.put("rollback", ALWAYS, ROLLBACK_BODY);
+    folder.put("rollback", ALWAYS, ROLLBACK_BODY);
     assert!(turn_has_body(&session, ROLL_BACK).await);
 }
 
 #[tokio::test]
 async fn a_prompt_that_was_made_without_the_session_is_taken_to_hold_it() {
-    let shelf = shelf();
-    assert!(!turn_has_body(&session(&shelf, ROOMY).await, ROLL_BACK).await);
+    let folder = folder();
+    assert!(!turn_has_body(&session(&folder, ROOMY).await, ROLL_BACK).await);
 }

@@ -65,7 +65,7 @@ async fn the_timer_dreams_when_idle_and_stops_in_the_middle_of_a_call() -> Resul
     std::fs::write(folder.path().join("telex.md"), "Use to cable.")?;
     let (book, owner) = open(&folder, &model).await?;
     let (reports, mut heard) = mpsc::unbounded_channel();
-    let timer = book.dream_timer(owner, move |report| drop(reports.send(report)));
+    let timer = book.learning().dream_timer(owner, move |report| drop(reports.send(report)));
 
     model.is_asked.notified().await;
     model.may_answer.notify_one();

@@ -9,7 +9,7 @@ use skillbook::{
     skills_recall::TriggerTests,
 };
 
-use crate::host::{Line, ROLLBACK_BODY, Script, Shelf, calls, owner, says};
+use crate::host::{Line, ROLLBACK_BODY, Script, SkillFolder, calls, owner, says};
 
 const SHOULD: &str = "should = ['roll back the broken deploy']";
 const WITH_TOOLS: &str = "
@@ -28,7 +28,7 @@ async fn trial(
     options: Options,
 ) -> Result<Report> {
     let cases = TriggerTests::parse(file.as_bytes(), Some("rollback")).unwrap().cases;
-    book.try_cases(model.clone(), &owner(), &cases, options, |_| {}).await
+    book.library().try_cases(model.clone(), &owner(), &cases, options, |_| {}).await
 }
 
 fn runs(runs: usize) -> Options {
@@ -47,7 +47,7 @@ fn load(name: &str) -> Line {
 
 #[tokio::test]
 async fn a_skill_is_loaded_by_recall_or_by_the_model_and_each_run_starts_afresh() {
-    let shelf = Shelf::new();
+    let folder = SkillFolder::new();
     let file =
         "should = ['roll back the broken deploy', 'the site is on fire']\nshould_not = ['hi']";
     let model = Script::new(
@@ -58,7 +58,7 @@ async fn a_skill_is_loaded_by_recall_or_by_the_model_and_each_run_starts_afresh(
         ]
         .concat(),
     );
-    let report = trial(&shelf.open().await, file, &model, runs(2)).await.unwrap();
+    let report = trial(&folder.open().await, file, &model, runs(2)).await.unwrap();
     assert_eq!(rates(&report), "in the prompt 4/4, loaded 3/4, left alone 1/2");
     assert_eq!(Vec::from_iter(report.cases.iter().map(|case| case.passed)), [true, false, false]);
     assert_eq!(model.requests()[0], model.requests()[1]);
@@ -66,12 +66,12 @@ async fn a_skill_is_loaded_by_recall_or_by_the_model_and_each_run_starts_afresh(
 
 #[tokio::test]
 async fn without_recall_a_skill_that_the_budget_left_out_is_not_in_the_prompt() {
-    let (shelf, model, mut config) =
-        (Shelf::new(), Script::new([says("No idea.")]), Config::default());
+    let (folder, model, mut config) =
+        (SkillFolder::new(), Script::new([says("No idea.")]), Config::default());
     config.prompt.budget = Some(1);
     let mut options = runs(1);
     options.recall = false;
-    let book = shelf.builder().config(config).open().await.unwrap();
+    let book = folder.builder().config(config).open().await.unwrap();
     let report = trial(&book, SHOULD, &model, options).await.unwrap();
     assert_eq!(rates(&report), "in the prompt 0/1, loaded 0/1");
     assert!(
@@ -81,8 +81,8 @@ async fn without_recall_a_skill_that_the_budget_left_out_is_not_in_the_prompt() 
 
 #[tokio::test]
 async fn order_the_question_and_the_check_are_judged_apart() {
-    let shelf = Shelf::new();
-    let book = shelf.open().await;
+    let folder = SkillFolder::new();
+    let book = folder.open().await;
     // A word is a call, and a sentence ends the model's turn.
     for (script, order, asked, checked) in [
         ("health|Shall I?|redeploy|health|Done.", true, Some(true), Some(true)),
@@ -105,9 +105,9 @@ async fn order_the_question_and_the_check_are_judged_apart() {
 
 #[tokio::test]
 async fn stubs_are_offered_once_under_any_profile_and_reply_in_turn() {
-    let (shelf, mut config) = (Shelf::new(), Config::default());
+    let (folder, mut config) = (SkillFolder::new(), Config::default());
     config.tools.profile = "minimal".parse().unwrap();
-    let book = shelf.builder().config(config).open().await.unwrap();
+    let book = folder.builder().config(config).open().await.unwrap();
     let lines = ["health", "redeploy", "health", "health"].map(|tool| calls(tool, json!({})));
     let model = Script::new(lines.into_iter().chain([says("Done.")]));
     trial(&book, WITH_TOOLS, &model, runs(1)).await.unwrap();
@@ -120,9 +120,9 @@ async fn stubs_are_offered_once_under_any_profile_and_reply_in_turn() {
 
 #[tokio::test]
 async fn a_failed_run_is_in_no_rate_and_a_model_that_keeps_failing_ends_the_trial() {
-    let (shelf, model) = (Shelf::new(), Script::new([Line::Fails, says("Done.")]));
+    let (folder, model) = (SkillFolder::new(), Script::new([Line::Fails, says("Done.")]));
     let file = "should = ['roll back the broken deploy', 'b', 'c', 'd']";
-    let report = trial(&shelf.open().await, file, &model, runs(2)).await.unwrap();
+    let report = trial(&folder.open().await, file, &model, runs(2)).await.unwrap();
     assert_eq!(rates(&report), "in the prompt 1/1, loaded 1/1");
     assert!(report.cases.iter().all(|case| !case.passed));
     assert_eq!((model.requests().len(), report.untried), (5, 1));
@@ -130,9 +130,9 @@ async fn a_failed_run_is_in_no_rate_and_a_model_that_keeps_failing_ends_the_tria
 
 #[tokio::test]
 async fn a_case_about_an_unknown_skill_is_refused_before_anything_is_sent() {
-    let (shelf, model) = (Shelf::new(), Script::new([]));
+    let (folder, model) = (SkillFolder::new(), Script::new([]));
     let file = format!("{SHOULD}\n[[case]]\nskill = 'nope'\nprompt = 'hi'");
-    let error = trial(&shelf.open().await, &file, &model, runs(1)).await.unwrap_err();
+    let error = trial(&folder.open().await, &file, &model, runs(1)).await.unwrap_err();
     assert!(error.to_string().starts_with("line 4: the case \"hi\" is about \"nope\""), "{error}");
     assert!(model.requests().is_empty());
 }
@@ -140,9 +140,9 @@ async fn a_case_about_an_unknown_skill_is_refused_before_anything_is_sent() {
 #[cfg(all(feature = "feedback", feature = "memory"))]
 #[tokio::test]
 async fn a_trial_records_nothing_and_changes_nothing_whatever_the_model_calls() {
-    let (shelf, mut config) = (Shelf::new(), Config::default());
+    let (folder, mut config) = (SkillFolder::new(), Config::default());
     config.consent.tools = skillbook::skills_registry::Policy::Auto;
-    let book = shelf.builder().config(config).open().await.unwrap();
+    let book = folder.builder().config(config).open().await.unwrap();
     let model = Script::new([
         load("rollback"),
         calls("skill_create", json!({"name": "new", "description": "Use never", "body": "None."})),
@@ -153,10 +153,13 @@ async fn a_trial_records_nothing_and_changes_nothing_whatever_the_model_calls() 
     let file = "should = ['No, that is wrong, roll back the broken deploy']";
     assert!(trial(&book, file, &model, runs(1)).await.unwrap().cases[0].passed);
 
-    assert!(book.journal().usage(book.scopes()).await.unwrap().is_empty());
-    assert_eq!(book.journal().last_activity(book.scopes()).await.unwrap(), None);
-    assert!(book.feedback(&owner()).await.unwrap().is_empty());
-    assert!(book.registry().proposals().await.unwrap().is_empty());
+    assert!(book.records().journal().usage(book.records().scopes()).await.unwrap().is_empty());
+    assert_eq!(
+        book.records().journal().last_activity(book.records().scopes()).await.unwrap(),
+        None
+    );
+    assert!(book.learning().feedback(&owner()).await.unwrap().is_empty());
+    assert!(book.changes().registry().proposals().await.unwrap().is_empty());
     assert!(!book.memory().block("ada", book.now()).await.unwrap().text.contains("tea"));
     let catalog = book.catalog().await;
     assert!(catalog.get("new").is_none() && catalog.get("minutes").is_some());

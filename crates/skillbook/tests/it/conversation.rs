@@ -11,7 +11,7 @@ use skills_core::{
 };
 
 use crate::host::{
-    Line, MINUTES_BODY, ROLL_BACK, ROLLBACK_BODY, Script, Shelf, calls, owner, says,
+    Line, MINUTES_BODY, ROLL_BACK, ROLLBACK_BODY, Script, SkillFolder, calls, owner, says,
 };
 
 async fn chat(book: &Skillbook, model: &Arc<Script>) -> Conversation {
@@ -20,14 +20,14 @@ async fn chat(book: &Skillbook, model: &Arc<Script>) -> Conversation {
 
 #[tokio::test]
 async fn a_message_goes_with_its_skills_and_each_call_is_answered_and_watched() {
-    let shelf = Shelf::new();
+    let folder = SkillFolder::new();
     let both = vec![
         ToolCall::new("a", "load_skill", json!({"name": "minutes"})),
         ToolCall::new("b", "shell", json!({})),
     ];
     let model = Script::new([Line::Gives(Response::new("One moment.", both)), says("Done.")]);
     let (sender, steps) = mpsc::channel();
-    let mut chat = chat(&shelf.open().await, &model).await.watch(move |step| {
+    let mut chat = chat(&folder.open().await, &model).await.watch(move |step| {
         let step = match step {
             Step::Turn(turn) => turn.skills.concat(),
             Step::Said(text) => text.to_owned(),
@@ -54,10 +54,10 @@ async fn a_message_goes_with_its_skills_and_each_call_is_answered_and_watched() 
 
 #[tokio::test]
 async fn the_prompt_stays_the_same_and_a_skill_is_given_once() {
-    let (shelf, model) = (Shelf::new(), Script::new([says("One."), says("Two.")]));
-    let mut chat = chat(&shelf.open().await, &model).await;
+    let (folder, model) = (SkillFolder::new(), Script::new([says("One."), says("Two.")]));
+    let mut chat = chat(&folder.open().await, &model).await;
     chat.say(&owner(), ROLL_BACK).await.unwrap();
-    shelf.put("invoices", "description: Use to send an invoice", "Add the tax.");
+    folder.put("invoices", "description: Use to send an invoice", "Add the tax.");
     chat.say(&owner(), ROLL_BACK).await.unwrap();
 
     let requests = model.requests();
@@ -67,8 +67,9 @@ async fn the_prompt_stays_the_same_and_a_skill_is_given_once() {
 
 #[tokio::test]
 async fn an_unanswered_message_is_forgotten_but_its_skills_go_with_the_next() {
-    let (shelf, model) = (Shelf::new(), Script::new([Line::Fails, Line::Hangs, says("Here.")]));
-    let (mut chat, owner) = (chat(&shelf.open().await, &model).await, owner());
+    let (folder, model) =
+        (SkillFolder::new(), Script::new([Line::Fails, Line::Hangs, says("Here.")]));
+    let (mut chat, owner) = (chat(&folder.open().await, &model).await, owner());
     assert!(matches!(chat.say(&owner, ROLL_BACK).await, Err(Error::Model(_))));
     tokio::select! {
         _ = chat.say(&owner, "write the minutes of the meeting") => panic!("it hangs"),
@@ -85,8 +86,8 @@ async fn an_unanswered_message_is_forgotten_but_its_skills_go_with_the_next() {
 #[tokio::test]
 async fn calls_that_ran_before_a_failed_request_stay_in_the_conversation() {
     let load = calls("load_skill", json!({"name": "minutes"}));
-    let (shelf, model) = (Shelf::new(), Script::new([load, Line::Fails, says("Here.")]));
-    let mut chat = chat(&shelf.open().await, &model).await;
+    let (folder, model) = (SkillFolder::new(), Script::new([load, Line::Fails, says("Here.")]));
+    let mut chat = chat(&folder.open().await, &model).await;
     chat.say(&owner(), ROLL_BACK).await.unwrap_err();
     chat.say(&owner(), "go on").await.unwrap();
     assert_eq!([ROLLBACK_BODY, MINUTES_BODY].map(|text| model.times_sent(text)), [1, 1]);
@@ -109,8 +110,9 @@ impl TypedTool for Broken {
 
 #[tokio::test]
 async fn a_tool_that_cannot_run_is_the_hosts_error_and_its_call_still_has_a_result() {
-    let (shelf, model) = (Shelf::new(), Script::new([calls("broken", json!({})), says("Sorry.")]));
-    let mut chat = chat(&shelf.builder().tool(Broken).open().await.unwrap(), &model).await;
+    let (folder, model) =
+        (SkillFolder::new(), Script::new([calls("broken", json!({})), says("Sorry.")]));
+    let mut chat = chat(&folder.builder().tool(Broken).open().await.unwrap(), &model).await;
     assert_eq!(chat.say(&owner(), "hi").await.unwrap_err().to_string(), "the disk is full");
     chat.say(&owner(), "well?").await.unwrap();
     assert!(model.last_sent()[2].contains("interrupted"));
@@ -119,8 +121,8 @@ async fn a_tool_that_cannot_run_is_the_hosts_error_and_its_call_still_has_a_resu
 #[tokio::test]
 async fn a_model_that_keeps_calling_tools_is_stopped_and_can_go_on() {
     let lines = std::iter::repeat_n(calls("skill_list", json!({})), 3).chain([says("Done.")]);
-    let (shelf, model) = (Shelf::new(), Script::new(lines));
-    let mut chat = chat(&shelf.open().await, &model).await.max_rounds(2);
+    let (folder, model) = (SkillFolder::new(), Script::new(lines));
+    let mut chat = chat(&folder.open().await, &model).await.max_rounds(2);
     let answer = chat.say(&owner(), "hi").await.unwrap();
     assert_eq!((answer.is_unfinished, answer.calls.len(), model.requests().len()), (true, 2, 3));
     assert!(!chat.say(&owner(), "go on").await.unwrap().is_unfinished);
@@ -129,8 +131,8 @@ async fn a_model_that_keeps_calling_tools_is_stopped_and_can_go_on() {
 
 #[tokio::test]
 async fn skills_come_again_after_a_clear_and_in_a_new_conversation_of_the_same_session() {
-    let (shelf, model) = (Shelf::new(), Script::new(vec![says("Done."); 3]));
-    let book = shelf.open().await;
+    let (folder, model) = (SkillFolder::new(), Script::new(vec![says("Done."); 3]));
+    let book = folder.open().await;
     let mut first = chat(&book, &model).await;
     first.say(&owner(), ROLL_BACK).await.unwrap();
     first.clear().await.unwrap();
@@ -142,10 +144,10 @@ async fn skills_come_again_after_a_clear_and_in_a_new_conversation_of_the_same_s
 
 #[tokio::test]
 async fn a_person_can_load_a_skill_that_models_cannot_and_recall_does_not_repeat_a_load() {
-    let (shelf, model) = (Shelf::new(), Script::new([says("Done.")]));
-    shelf.put("wipe", "description: Wipes\ndisable-model-invocation: true", "Ask twice.");
-    shelf.put("plot", "description: Plots\nrequires: {bins: [gnuplot]}", "Label the axes.");
-    let book = shelf.open().await;
+    let (folder, model) = (SkillFolder::new(), Script::new([says("Done.")]));
+    folder.put("wipe", "description: Wipes\ndisable-model-invocation: true", "Ask twice.");
+    folder.put("plot", "description: Plots\nrequires: {bins: [gnuplot]}", "Label the axes.");
+    let book = folder.open().await;
     let (mut chat, catalog) = (chat(&book, &model).await, book.catalog().await);
     for (name, is_given) in [("wipe", true), ("rollback", true), ("plot", false)] {
         assert_eq!(chat.load(&catalog[name]).await.unwrap(), is_given);
@@ -160,8 +162,9 @@ async fn a_person_can_load_a_skill_that_models_cannot_and_recall_does_not_repeat
 #[tokio::test]
 async fn a_request_has_one_memory_block_which_is_the_current_speakers() {
     let add = calls("memory_add", json!({"fact": "Likes tea", "kind": "core"}));
-    let (shelf, model) = (Shelf::new(), Script::new([add].into_iter().chain(vec![says("Ok."); 3])));
-    let mut chat = chat(&shelf.open().await, &model).await;
+    let (folder, model) =
+        (SkillFolder::new(), Script::new([add].into_iter().chain(vec![says("Ok."); 3])));
+    let mut chat = chat(&folder.open().await, &model).await;
     chat.say(&owner(), "hi").await.unwrap();
     chat.say(&owner(), "what do I like?").await.unwrap();
     assert_eq!(model.times_sent("Today is"), 1);
@@ -177,8 +180,8 @@ async fn a_thumbs_down_is_answered_at_once_and_a_thumbs_up_goes_with_the_next_me
     use skillbook::Thumb;
 
     let model = Script::new([says("Rebuild it."), says("Redeploy it."), says("Bye.")]);
-    let shelf = Shelf::new();
-    let (book, owner) = (shelf.open().await, owner());
+    let folder = SkillFolder::new();
+    let (book, owner) = (folder.open().await, owner());
     let mut chat = chat(&book, &model).await;
     chat.rate(&owner, Thumb::Down, "").await.unwrap_err();
     chat.say(&owner, ROLL_BACK).await.unwrap();
@@ -191,7 +194,7 @@ async fn a_thumbs_down_is_answered_at_once_and_a_thumbs_up_goes_with_the_next_me
     chat.say(&owner, "thanks").await.unwrap();
     assert!(model.last_sent()[4].contains("thumbs up"));
 
-    let feedback = book.feedback(&owner).await.unwrap();
+    let feedback = book.learning().feedback(&owner).await.unwrap();
     let rated = feedback.iter().map(|it| it.exchange.as_ref().unwrap().answer.to_string());
     assert_eq!(Vec::from_iter(rated), ["Rebuild it.", "Redeploy it."]);
 }

@@ -20,14 +20,14 @@ pub(crate) const ROLLBACK_BODY: &str = "Redeploy the last good image.";
 pub(crate) const MINUTES_BODY: &str = "List decisions first.";
 
 /// Has the skills `rollback` and `minutes`.
-pub(crate) struct Shelf(pub(crate) TempDir);
+pub(crate) struct SkillFolder(pub(crate) TempDir);
 
-impl Shelf {
+impl SkillFolder {
     pub(crate) fn new() -> Self {
-        let shelf = Self(TempDir::new().unwrap());
-        shelf.put("rollback", "description: Use to roll back a broken deploy", ROLLBACK_BODY);
-        shelf.put("minutes", "description: Use to write the minutes of a meeting", MINUTES_BODY);
-        shelf
+        let library = Self(TempDir::new().unwrap());
+        library.put("rollback", "description: Use to roll back a broken deploy", ROLLBACK_BODY);
+        library.put("minutes", "description: Use to write the minutes of a meeting", MINUTES_BODY);
+        library
     }
 
     pub(crate) fn put(&self, name: &str, frontmatter: &str, body: &str) {

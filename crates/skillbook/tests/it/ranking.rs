@@ -4,7 +4,7 @@ use serde_json::json;
 use skillbook::skills_recall::{Evidence, Finding, Query};
 use skills_core::{Catalog, Entry, Hit, Ranker, SkillName};
 
-use crate::host::{MINUTES_BODY, ROLL_BACK, Shelf, owner};
+use crate::host::{MINUTES_BODY, ROLL_BACK, SkillFolder, owner};
 
 struct Calendar;
 
@@ -20,8 +20,8 @@ impl Evidence for Calendar {
 
 #[tokio::test]
 async fn a_hosts_evidence_brings_a_skill_beside_those_of_the_words() {
-    let shelf = Shelf::new();
-    let book = shelf.builder().evidence(Calendar).open().await.unwrap();
+    let folder = SkillFolder::new();
+    let book = folder.builder().evidence(Calendar).open().await.unwrap();
     let mut skills =
         book.session("chat").await.unwrap().turn(&owner(), ROLL_BACK).await.unwrap().skills;
     skills.sort();
@@ -38,8 +38,9 @@ impl Ranker for Always {
 
 #[tokio::test]
 async fn a_hosts_ranker_serves_turns_and_the_search_tool() {
-    let shelf = Shelf::new();
-    let builder = shelf.builder().ranker(|index| Always(index.catalog()["minutes"].name().clone()));
+    let folder = SkillFolder::new();
+    let builder =
+        folder.builder().ranker(|index| Always(index.catalog()["minutes"].name().clone()));
     let session = builder.open().await.unwrap().session("chat").await.unwrap();
     let turn = session.turn(&owner(), ROLL_BACK).await.unwrap();
     assert!(turn.skills == ["minutes"] && turn.context.contains(MINUTES_BODY), "{turn:?}");

@@ -53,17 +53,18 @@ async fn a_turn_does_not_wait_for_the_first_run() {
     assert!(notice.unwrap().contains("there is no vector yet"));
 
     let (sender, reports) = std::sync::mpsc::channel();
-    let total = book.embed(move |progress| sender.send(progress).unwrap()).await.unwrap();
+    let total =
+        book.embeddings().embed(move |progress| sender.send(progress).unwrap()).await.unwrap();
     assert_eq!(total, book.catalog().await.entries().len());
     assert_eq!(reports.iter().last(), Some(Progress::Embedding { done: total, total }));
     assert_eq!(turn(&book, "b", "production broke").await, (vec!["rollback".into()], None));
-    assert_eq!(book.embed(|_| {}).await.unwrap(), 0);
+    assert_eq!(book.embeddings().embed(|_| {}).await.unwrap(), 0);
 }
 
 #[tokio::test]
 async fn an_edit_is_embedded_in_passing() {
     let (book, folder) = library(100).await;
-    book.embed(|_| {}).await.unwrap();
+    book.embeddings().embed(|_| {}).await.unwrap();
     fs::remove_file(folder.path().join("rollback.md")).unwrap();
     fs::write(folder.path().join("revert.md"), "Use when a release is rolled back.").unwrap();
     assert_eq!(turn(&book, "a", "production broke").await, (vec!["revert".into()], None));

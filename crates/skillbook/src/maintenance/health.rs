@@ -11,19 +11,20 @@ use std::{
 
 use skills_core::{Digest, Problem, Severity, Speaker};
 
-use crate::{Result, Skillbook, error::blocking, state};
+use super::Maintenance;
+use crate::{Result, error::blocking, state};
 
 /// The largest database whose every page is checked while somebody waits to start.
 const QUICKLY_CHECKED_BYTES: u64 = 32 << 20;
 /// The codes of what has happened and is over. To tell it twice would be nagging.
 const TOLD_ONCE: [&str; 2] = ["project-moved", "change-rolled-back"];
 
-impl Skillbook {
+impl Maintenance<'_> {
     /// All that is wrong with the state and the caches, each with its remedy: damage, a full
     /// disk, a lock's holder, a change that did not finish, a project that seems to have moved.
     ///
     /// It reads the whole of an SQLite file, and waits for no writer.
-    pub async fn checkup(&self) -> Vec<Problem> {
+    pub async fn checkup(self) -> Vec<Problem> {
         let state = async {
             let mut problems = self.state_problems(u64::MAX).await?;
             problems.extend(self.happenings().await?);
@@ -34,19 +35,20 @@ impl Skillbook {
 
     /// A quicker [`checkup`](Self::checkup), for a host to show its user when a conversation
     /// starts. It has the [`news`](Self::news) in place of all that ever happened.
-    pub async fn opening_checkup(&self, speaker: &Speaker) -> Vec<Problem> {
-        let state = self.in_time(self.state_problems(QUICKLY_CHECKED_BYTES)).await;
+    pub async fn opening_checkup(self, speaker: &Speaker) -> Vec<Problem> {
+        let state = self.book.in_time(self.state_problems(QUICKLY_CHECKED_BYTES)).await;
         let is_working = state.is_ok();
         let mut problems = self.with_cache_problem(state).await;
         if is_working {
-            problems.extend(self.in_time(self.news(speaker, "session")).await.unwrap_or_default());
+            problems
+                .extend(self.book.in_time(self.news(speaker, "session")).await.unwrap_or_default());
         }
         problems
     }
 
     /// The changes that did not finish, and that the project seems to have moved. What is over is
     /// told once to each `audience`, such as a terminal, and nothing is told to a member.
-    pub async fn news(&self, speaker: &Speaker, audience: &str) -> Result<Vec<Problem>> {
+    pub async fn news(self, speaker: &Speaker, audience: &str) -> Result<Vec<Problem>> {
         let mut news = Vec::new();
         if !speaker.may_write() {
             return Ok(news);
@@ -57,11 +59,13 @@ impl Skillbook {
                 continue;
             }
             if TOLD_ONCE.contains(&&*problem.code) {
-                let receipt = format!("told {audience} in {}: {}", self.scope(), problem.message);
-                if self.journal().snapshot(Digest::of(&receipt)).await?.is_some() {
+                let records = self.book.records();
+                let receipt =
+                    format!("told {audience} in {}: {}", records.scope(), problem.message);
+                if records.journal().snapshot(Digest::of(&receipt)).await?.is_some() {
                     continue;
                 }
-                self.journal().keep_snapshot(&receipt, self.now()).await?;
+                records.journal().keep_snapshot(&receipt, self.book.now()).await?;
             }
             news.push(problem);
         }
@@ -69,8 +73,8 @@ impl Skillbook {
     }
 
     /// Why the caches cannot be written, if they cannot.
-    pub async fn cache_problem(&self) -> Option<Problem> {
-        let cache = self.cache_dir()?.to_owned();
+    pub async fn cache_problem(self) -> Option<Problem> {
+        let cache = self.book.library().cache_dir()?.to_owned();
         let (folder, error) = blocking(move || first_unwritable(&cache)).await.ok()??;
         let remedy = match error.kind() {
             io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => "free some disk space",
@@ -81,7 +85,7 @@ impl Skillbook {
         Some(Problem::warning("cache-unwritable", cause, remedy).at(folder))
     }
 
-    async fn with_cache_problem(&self, state: Result<Vec<Problem>>) -> Vec<Problem> {
+    async fn with_cache_problem(self, state: Result<Vec<Problem>>) -> Vec<Problem> {
         let mut problems = state.unwrap_or_else(|error| {
             let mut outage = state::unavailable(&error);
             outage.severity = Severity::Error;
@@ -91,12 +95,12 @@ impl Skillbook {
         problems
     }
 
-    async fn state_problems(&self, checked_bytes: u64) -> Result<Vec<Problem>> {
+    async fn state_problems(self, checked_bytes: u64) -> Result<Vec<Problem>> {
         self.database().check_pages(checked_bytes).await?;
         Ok(self.database().check_writing().await?)
     }
 
-    async fn happenings(&self) -> Result<Vec<Problem>> {
+    async fn happenings(self) -> Result<Vec<Problem>> {
         let mut problems = Vec::new();
         #[cfg(feature = "registry")]
         problems.extend(self.unfinished_changes().await?);
@@ -108,10 +112,10 @@ impl Skillbook {
 
     /// Newest first. One that was rolled back is of no more interest once its skill has changed.
     #[cfg(feature = "registry")]
-    async fn unfinished_changes(&self) -> Result<Vec<Problem>> {
-        let mut unfinished = self.registry().unfinished().await?;
+    async fn unfinished_changes(self) -> Result<Vec<Problem>> {
+        let mut unfinished = self.book.changes().registry().unfinished().await?;
         if !unfinished.is_empty() {
-            let history = self.registry().history(None).await?;
+            let history = self.book.changes().registry().history(None).await?;
             unfinished.retain(|it| {
                 let mut later = history.iter().filter(|later| later.id > it.change.id);
                 it.change.status == skills_registry::Status::Pending

@@ -10,7 +10,8 @@ use serde::Serialize;
 use skills_core::{Problem, Scope, Speaker, StoreError, text::counted};
 use skills_sql::ScopeSummary;
 
-use crate::{Result, Skillbook, error::blocking, sources::real_path};
+use super::Maintenance;
+use crate::{Result, error::blocking, sources::real_path};
 
 /// For how long a project counts as new in its place.
 const NEW_FOR: SignedDuration = SignedDuration::from_hours(30 * 24);
@@ -30,7 +31,7 @@ pub struct StrandedProject {
     pub is_likely_this_one: bool,
 }
 
-/// What came of [`Skillbook::adopt`].
+/// What came of [`Maintenance::adopt`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Adopted {
@@ -52,16 +53,17 @@ impl StrandedProject {
     }
 }
 
-impl Skillbook {
+impl Maintenance<'_> {
     /// The projects that have records, and whose folders are no longer on this machine.
-    pub async fn stranded_projects(&self) -> Result<Vec<StrandedProject>> {
+    pub async fn stranded_projects(self) -> Result<Vec<StrandedProject>> {
         let mut summaries = self.database().scopes().await?;
-        let project = self.0.sources.places.scope();
+        let project = self.book.0.sources.places.scope();
         let own = summaries.iter().find(|summary| summary.scope == *project);
-        let arrival = own.and_then(|own| own.first).unwrap_or(self.now());
-        let is_new = *project != Scope::USER && self.now().duration_since(arrival) < NEW_FOR;
+        let arrival = own.and_then(|own| own.first).unwrap_or(self.book.now());
+        let is_new = *project != Scope::USER && self.book.now().duration_since(arrival) < NEW_FOR;
 
-        summaries.retain(|summary| summary.records > 0 && !self.scopes().contains(&summary.scope));
+        summaries
+            .retain(|summary| summary.records > 0 && !self.book.0.scopes.contains(&summary.scope));
         let gone = blocking(move || summaries.into_iter().filter(is_gone).collect::<Vec<_>>());
         let mut stranded = Vec::new();
         for ScopeSummary { scope, records, last, .. } in gone.await? {
@@ -77,9 +79,9 @@ impl Skillbook {
     /// Makes the records of the project that was at `old` this project's, on the word of an owner
     /// or admin: history, proposals, usage, sessions, feedback, lessons, agents and stored skills.
     /// They are added to what it has, all or none. `old` may also be the name of a scope.
-    pub async fn adopt(&self, speaker: &Speaker, old: &str) -> Result<Adopted> {
+    pub async fn adopt(self, speaker: &Speaker, old: &str) -> Result<Adopted> {
         let refusal = |cause: String| Err(StoreError::new(cause).into());
-        let places = &self.0.sources.places;
+        let places = &self.book.0.sources.places;
         let new = places.scope();
         if !speaker.may_write() {
             return refusal("only an owner or admin may adopt a project's records".into());
@@ -87,7 +89,7 @@ impl Skillbook {
         if *new == Scope::USER {
             return refusal("this folder is no project; run it in the project's new place".into());
         }
-        let as_path = self.environment().resolve(old);
+        let as_path = self.book.environment().resolve(old);
         let as_path = blocking(move || real_path(&as_path)).await?;
         let summaries = self.database().scopes().await?;
         let named = summaries.iter().find(|summary| summary.scope.as_str() == old);
@@ -110,18 +112,18 @@ impl Skillbook {
     }
 
     /// Whether a project that is gone had this one's name, its parent or most of its skills.
-    async fn resembles(&self, gone: &Scope) -> Result<bool> {
-        let project = self.0.sources.places.scope();
+    async fn resembles(self, gone: &Scope) -> Result<bool> {
+        let project = self.book.0.sources.places.scope();
         let there = Path::new(gone.as_str());
         let here = Path::new(project.as_str());
         if there.file_name() == here.file_name() || there.parent() == here.parent() {
             return Ok(true);
         }
-        let theirs = self.journal().usage(std::slice::from_ref(gone)).await?;
+        let theirs = self.book.records().journal().usage(std::slice::from_ref(gone)).await?;
         if theirs.is_empty() {
             return Ok(false);
         }
-        let catalog = self.load().await.catalog;
+        let catalog = self.book.load_catalog().await.catalog;
         let ours = theirs.keys().filter_map(|skill| catalog.get(&skill.name));
         Ok(ours.filter(|entry| entry.scope == *project).count() * 2 > theirs.len())
     }

@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use skills_core::{Catalog, Digest, Entry, HiddenBy, Speaker};
 use skills_feedback::{
-    Lesson, LessonStore, Redacted,
+    Lesson, Redacted,
     lesson::{self, Origin},
 };
 
-use crate::{Result, Skillbook, error::blocking, feedback::only_writers};
+use super::{Learning, only_writers};
+use crate::{Result, error::blocking};
 
 /// Looking for a near name costs a pass over the catalog, and a wrong file has thousands.
 const MAX_SUGGESTED: usize = 50;
@@ -34,7 +35,7 @@ impl Example {
     }
 }
 
-/// What came of [`Skillbook::teach`].
+/// What came of [`Learning::teach`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Taught {
@@ -60,55 +61,51 @@ pub struct UnknownSkill {
     pub example: usize,
 }
 
-impl Skillbook {
+impl Learning<'_> {
     /// Teaches recall, on the word of an owner or admin, which skills these messages need.
     /// The messages are redacted, and stored all or none.
     ///
     /// An example whose skills are all unknown is left out, since it did need something.
     pub async fn teach(
-        &self,
+        self,
         speaker: &Speaker,
         examples: impl IntoIterator<Item = Example>,
     ) -> Result<Taught> {
         only_writers(speaker, "teach recall")?;
         let examples = Vec::from_iter(examples);
-        let catalog = self.load().await.catalog;
-        let scope = self.scope().clone();
+        let catalog = self.book.load_catalog().await.catalog;
+        let scope = self.book.0.scope.clone();
         let speaker = speaker.id.clone();
         let blank = Lesson::new(Redacted::default(), Vec::new(), scope, speaker, Origin::Example);
         let (lessons, mut taught) = blocking(move || label(&catalog, &examples, &blank)).await?;
-        taught.dropped = self.lesson_store().keep_lessons(&lessons).await?;
+        taught.dropped = self.store().keep_lessons(&lessons).await?;
         Ok(taught)
     }
 
     /// Erases every lesson and kept prompt, on the word of an owner or admin, and counts the
     /// lessons. That is in every project, since recall draws on them all.
-    pub async fn forget_lessons(&self, speaker: &Speaker) -> Result<usize> {
+    pub async fn forget_lessons(self, speaker: &Speaker) -> Result<usize> {
         only_writers(speaker, "erase the lessons")?;
         // Lessons that can no longer be read can still be erased.
-        let count = lesson::all(self.lesson_store()).await.map_or(0, |lessons| lessons.len());
-        self.lesson_store().clear_lessons().await?;
-        self.remove_lesson_index().await?;
+        let count = lesson::all(self.store()).await.map_or(0, |lessons| lessons.len());
+        self.store().clear_lessons().await?;
+        self.book.records().remove_lesson_index().await?;
         Ok(count)
     }
 
     /// The lessons of every scope, oldest first.
-    pub(crate) async fn lessons(&self) -> Result<Vec<Lesson>> {
-        let mut lessons = lesson::all(self.lesson_store()).await?;
-        if !self.config().feedback.keep_prompts {
+    pub(super) async fn lessons(self) -> Result<Vec<Lesson>> {
+        let mut lessons = lesson::all(self.store()).await?;
+        if !self.book.config().feedback.keep_prompts {
             lessons.retain(|lesson| lesson.origin != Origin::Use);
         }
         Ok(lessons)
     }
 
     /// What changes whenever [`lessons`](Self::lessons) would. It costs one query.
-    pub(crate) async fn lessons_version(&self) -> Result<Digest> {
-        let stored = self.lesson_store().lessons_version().await?;
-        Ok(Digest::of(format!("{stored} {}", self.config().feedback.keep_prompts)))
-    }
-
-    pub(crate) fn lesson_store(&self) -> &dyn LessonStore {
-        &*self.0.stores.feedback
+    pub(super) async fn lessons_version(self) -> Result<Digest> {
+        let stored = self.store().lessons_version().await?;
+        Ok(Digest::of(format!("{stored} {}", self.book.config().feedback.keep_prompts)))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Stands for the embedding model in a build without the feature `semantic`.
+//! Stands in for `semantic/model.rs` in a build without the feature `semantic`.
 
 use std::sync::Arc;
 

@@ -9,7 +9,7 @@ use skills_feedback::{Thumb, store::Forget};
 use skills_sql::Existing;
 use tempfile::TempDir;
 
-use crate::{Config, Environment, Example, Skillbook, State};
+use crate::{Config, Environment, Example, Skillbook, State, feedback::previous_message};
 
 const OWN_WORDS: &str = "kick the wombat\nout the door";
 
@@ -43,7 +43,7 @@ fn owner() -> Speaker {
 
 /// Each lesson as `origin: text -> number of skills`.
 async fn lessons(book: &Skillbook) -> Vec<String> {
-    let lessons = book.lessons().await.unwrap().into_iter();
+    let lessons = book.learning().lessons().await.unwrap().into_iter();
     lessons
         .map(|it| format!("{}: {} -> {}", it.origin.as_str(), it.text, it.skills.len()))
         .collect()
@@ -60,12 +60,14 @@ async fn another_project_sees_a_lesson_with_the_key_that_its_skill_has_there() {
     let machine = Machine::new();
     let here = machine.open("a", Config::default()).await;
     let there = machine.open("b", Config::default()).await;
-    here.teach(&owner(), [Example::new(OWN_WORDS, ["deploy"])]).await.unwrap();
+    here.learning().teach(&owner(), [Example::new(OWN_WORDS, ["deploy"])]).await.unwrap();
 
-    let [lesson] = &there.lessons().await.unwrap()[..] else { panic!() };
+    let [lesson] = &there.learning().lessons().await.unwrap()[..] else { panic!() };
     assert_eq!(lesson.skills, [there.catalog().await["deploy"].key()]);
-    assert_eq!(&lesson.scope, here.scope());
-    assert!(here.scope() != there.scope() && *here.scope() != Scope::USER);
+    assert_eq!(&lesson.scope, here.records().scope());
+    assert!(
+        here.records().scope() != there.records().scope() && *here.records().scope() != Scope::USER
+    );
 }
 
 #[tokio::test]
@@ -73,16 +75,16 @@ async fn a_load_or_a_call_teaches_and_a_push_does_not() {
     let machine = Machine::new();
     let book = machine.open("a", Config::default()).await;
     let session = book.session("chat").await.unwrap();
-    assert_eq!(session.previous_message().await.unwrap(), None);
+    assert_eq!(previous_message(&session).await.unwrap(), None);
     assert_eq!(session.turn(&owner(), "deploy the release").await.unwrap().skills, ["deploy"]);
     assert!(lessons(&book).await.is_empty());
-    assert_eq!(book.feedback_store().prompts(book.scopes()).await.unwrap(), []);
+    assert_eq!(book.learning().store().prompts(book.records().scopes()).await.unwrap(), []);
     session.rate(&owner(), Thumb::Down, "").await.unwrap();
 
     say_and_load(&book, OWN_WORDS).await;
     let session = book.session("call").await.unwrap();
     session.turn(&owner(), "/deploy the\nzeppelin").await.unwrap();
-    assert_eq!(session.previous_message().await.unwrap().unwrap(), "/deploy the\nzeppelin");
+    assert_eq!(previous_message(&session).await.unwrap().unwrap(), "/deploy the\nzeppelin");
     assert_eq!(
         lessons(&book).await,
         [
@@ -96,7 +98,10 @@ async fn a_load_or_a_call_teaches_and_a_push_does_not() {
     config.feedback.keep_prompts = false;
     let private = machine.open("a", config).await;
     assert_eq!(lessons(&private).await, ["thumb: deploy the release -> 0"]);
-    assert_ne!(private.lessons_version().await.unwrap(), book.lessons_version().await.unwrap());
+    assert_ne!(
+        private.learning().lessons_version().await.unwrap(),
+        book.learning().lessons_version().await.unwrap()
+    );
 }
 
 #[tokio::test]
@@ -105,25 +110,30 @@ async fn whatever_erases_lessons_changes_their_version_and_removes_their_index()
         let machine = Machine::new();
         let book = machine.open("a", Config::default()).await;
         let mut empty = Vec::new();
-        book.database().export(&mut empty).await.unwrap();
+        book.maintenance().database().export(&mut empty).await.unwrap();
         say_and_load(&book, OWN_WORDS).await;
-        let before = book.lessons_version().await.unwrap();
-        let index = book.cache_dir().unwrap().join("lessons");
+        let before = book.learning().lessons_version().await.unwrap();
+        let index = book.library().cache_dir().unwrap().join("lessons");
         fs::create_dir_all(&index).unwrap();
         fs::write(index.join("index"), "wombat").unwrap();
 
         let session = book.session(OWN_WORDS).await.unwrap();
-        let project = Forget::Scopes(vec![book.scope().clone()]);
+        let project = Forget::Scopes(vec![book.records().scope().clone()]);
         match way {
-            "speaker" => assert_eq!(book.erase_speaker("ada").await.unwrap().lessons, 1),
-            "feedback" => assert_eq!(book.forget(&owner(), &project).await.unwrap().prompts, 1),
-            "lessons" => assert_eq!(book.forget_lessons(&owner()).await.unwrap(), 1),
+            "speaker" => assert_eq!(book.records().erase_speaker("ada").await.unwrap().lessons, 1),
+            "feedback" => {
+                assert_eq!(book.learning().forget(&owner(), &project).await.unwrap().prompts, 1);
+            }
+            "lessons" => assert_eq!(book.learning().forget_lessons(&owner()).await.unwrap(), 1),
             "thumb" => drop(session.rate(&owner(), Thumb::Down, "").await.unwrap()),
-            _ => assert_eq!(book.import_state(&empty[..], Existing::Replace).await.unwrap(), 0),
+            _ => assert_eq!(
+                book.maintenance().import_state(&empty[..], Existing::Replace).await.unwrap(),
+                0
+            ),
         }
         assert!(lessons(&book).await.is_empty(), "{way}");
         // A thumb asks for no erasure, and must not cost the other lessons their vectors.
         assert_eq!(index.exists(), way == "thumb", "{way}");
-        assert_ne!(book.lessons_version().await.unwrap(), before, "{way}");
+        assert_ne!(book.learning().lessons_version().await.unwrap(), before, "{way}");
     }
 }
