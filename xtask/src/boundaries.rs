@@ -9,6 +9,9 @@ use crate::workspace;
 /// Crates that would give the contract a disk, a network or a runtime.
 const NOT_IN_CONTRACT: [&str; 6] = ["tokio", "walkdir", "notify", "which", "reqwest", "sqlx"];
 
+/// Crates that would give a library a terminal.
+const ONLY_IN_PROGRAM: [&str; 3] = ["clap", "console", "indicatif"];
+
 /// From the bottom up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Layer {
@@ -16,6 +19,7 @@ enum Layer {
     PlugIn,
     Adapter,
     Library,
+    Front,
     Program,
 }
 
@@ -26,6 +30,7 @@ impl Layer {
             "skills-core" => Some(Self::Contract),
             "skills-sql" | "skills-model" => Some(Self::Adapter),
             "skillbook" => Some(Self::Library),
+            "skillbook-hosts" | "skillbook-mcp" => Some(Self::Front),
             "skillbook-cli" => Some(Self::Program),
             _ => name.starts_with("skills-").then_some(Self::PlugIn),
         }
@@ -52,6 +57,9 @@ fn broken_rule(package: &str, dependency: &str, is_optional: bool) -> Option<&'s
         (Layer::Contract, None) if NOT_IN_CONTRACT.contains(&dependency) => {
             Some("the contract knows no disk, network or runtime")
         }
+        (layer, None) if layer != Layer::Program && ONLY_IN_PROGRAM.contains(&dependency) => {
+            Some("only the program knows a terminal")
+        }
         (layer, Some(other)) if other >= layer => Some("a crate may use only the layers below it"),
         (Layer::Adapter, Some(Layer::PlugIn)) if !is_optional => {
             Some("an adapter takes each plug-in behind a feature")
@@ -70,6 +78,8 @@ mod tests {
         assert!(broken_rule("skills-recall", "skills-loader", true).is_some());
         assert!(broken_rule("skills-sql", "skillbook", true).is_some());
         assert!(broken_rule("skills-core", "tokio", false).is_some());
+        assert!(broken_rule("skillbook-mcp", "skillbook-hosts", false).is_some());
+        assert!(broken_rule("skillbook-hosts", "console", false).is_some());
     }
 
     #[test]

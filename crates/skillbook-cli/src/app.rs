@@ -11,6 +11,8 @@ use clap::{Arg, ArgAction, ArgMatches, Command, builder::NonEmptyStringValuePars
 use jiff::Timestamp;
 use skillbook::{Builder, Config, Environment, Role, Skillbook, Speaker, State};
 
+use crate::Program;
+
 const FOLDERS: &str = "skill_folders";
 
 #[derive(Clone, Debug, clap::Args)]
@@ -40,9 +42,9 @@ pub(crate) struct App {
     /// Print one JSON document
     #[arg(long, global = true)]
     pub(crate) json: bool,
-    /// The skills that a distribution leaves out.
+    /// What a distribution has added or left out.
     #[arg(skip)]
-    pub(crate) always_disabled: &'static [&'static str],
+    pub(crate) program: Program,
     #[arg(skip)]
     opened: Arc<OnceLock<Skillbook>>,
 }
@@ -77,30 +79,49 @@ impl App {
         }
     }
 
+    /// The builder for these options and the user's settings, which `adjust` may change.
     pub(crate) fn builder(
         &self,
         environment: Environment,
         adjust: impl FnOnce(&mut Config),
     ) -> Result<Builder> {
-        let mut config = Config::load(&environment, self.config.as_deref())?;
-        config.disabled.extend(self.always_disabled.iter().map(ToString::to_string));
+        let mut config = self.settings(&environment)?;
         adjust(&mut config);
-        let mut builder = Skillbook::builder().config(config).environment(environment);
-        builder = self.skills.iter().fold(builder, Builder::folder);
-        builder = self.agent.iter().fold(builder, Builder::agent);
+        Ok(self.bare_builder().config(config).environment(environment))
+    }
+
+    /// The configuration files' settings, as the distribution has adjusted them.
+    pub(crate) fn settings(&self, environment: &Environment) -> Result<Config> {
+        let mut config = Config::load(environment, self.config.as_deref())?;
+        self.program.adjust_settings(&mut config);
+        Ok(config)
+    }
+
+    /// The distribution's builder with these options, but with no settings or environment yet.
+    pub(crate) fn bare_builder(&self) -> Builder {
+        let mut builder = self.program.base_builder();
+        for folder in &self.skills {
+            builder = builder.folder(folder);
+        }
+        if let Some(agent) = &self.agent {
+            builder = builder.agent(agent);
+        }
         if let Some(place) = &self.state {
             builder = builder.state(State::at(place));
         }
         if let Some(now) = self.now {
             builder = builder.clock(move || now);
         }
-        Ok(builder)
+        builder
     }
 
     /// The same options with absolute paths, for a command that works in another directory.
     pub(crate) fn anchored(&self) -> Self {
-        let (here, mut app) = (Environment::new("."), self.clone());
-        app.skills.iter_mut().chain(&mut app.config).for_each(|path| *path = here.resolve(&path));
+        let here = Environment::new(".");
+        let mut app = self.clone();
+        for path in app.skills.iter_mut().chain(&mut app.config) {
+            *path = here.resolve(&path);
+        }
         if let Some(State::Folder(folder)) = app.state.as_deref().map(State::at) {
             app.state = Some(here.resolve(folder).to_string_lossy().into_owned());
         }
@@ -129,6 +150,11 @@ pub(crate) fn with_skills_option(command: Command) -> Command {
 
 /// The folders of every level, in the order that they were named.
 pub(crate) fn named_folders(matches: &ArgMatches) -> Vec<PathBuf> {
-    let levels = std::iter::successors(Some(matches), |level| Some(level.subcommand()?.1));
-    levels.filter_map(|level| level.get_many(FOLDERS)).flatten().cloned().collect()
+    let mut folders = Vec::new();
+    let mut level = Some(matches);
+    while let Some(matches) = level {
+        folders.extend(matches.get_many::<PathBuf>(FOLDERS).into_iter().flatten().cloned());
+        level = matches.subcommand().map(|(_, below)| below);
+    }
+    folders
 }

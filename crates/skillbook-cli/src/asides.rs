@@ -8,7 +8,7 @@ use tokio::time::{sleep, timeout};
 use crate::{app::App, commands::Command, exit::Outcome, output};
 
 /// The answer is out, and the rest is not worth a long wait.
-const PATIENCE: Duration = Duration::from_secs(2);
+const NEWS_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// Runs the command. Meanwhile it says for whom it waits, and afterwards what else is amiss.
 pub(crate) async fn run_with_asides(command: Command, app: &App) -> Outcome {
@@ -62,7 +62,7 @@ async fn tell_of_waits(app: &App) -> std::convert::Infallible {
 
 async fn tell_news(app: &App, book: &Skillbook, lists_changes: bool) {
     // A state that fails has been reported by the command itself.
-    if let Ok(Ok(news)) = timeout(PATIENCE, book.news(&app.speaker(), "terminal")).await {
+    if let Ok(Ok(news)) = timeout(NEWS_TIMEOUT, book.news(&app.speaker(), "terminal")).await {
         output::asides(news.iter().filter(|it| !(lists_changes && it.code.starts_with("change-"))));
     }
 }

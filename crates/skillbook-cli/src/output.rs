@@ -30,32 +30,60 @@ pub(crate) fn text(text: &str) -> io::Result<()> {
     if text.is_empty() { Ok(()) } else { writeln!(io::stdout().lock(), "{}", printable(text)) }
 }
 
-/// Aligned columns on standard output. On a terminal, rows are cut to its width.
+/// One line of standard output, cut to the screen's width.
+pub(crate) fn fitted_line(line: &str) -> io::Result<()> {
+    text(&fitted(&one_line(line), screen_width()))
+}
+
+/// Aligned columns on standard output. Rows are cut to the screen's width.
 pub(crate) fn table<const N: usize>(
     header: [&str; N],
     rows: impl IntoIterator<Item = [String; N]>,
 ) -> io::Result<()> {
     let rows: Vec<_> = rows.into_iter().map(|row| row.map(|cell| one_line(&cell))).collect();
-    let widths: [usize; N] = std::array::from_fn(|column| {
-        let cells = rows.iter().map(|row| measure_text_width(&row[column]));
-        cells.fold(header[column].len(), usize::max).min(MAX_PADDED)
-    });
-    let screen = Term::stdout().size_checked().map(|(_, columns)| usize::from(columns));
-    let line = |cells: [&str; N]| {
-        let cells = cells.into_iter().zip(widths);
-        let padded: Vec<_> =
-            cells.map(|(c, width)| pad_str(c, width, Alignment::Left, None)).collect();
-        let line = padded.join("  ");
-        screen
-            .map_or(line.trim_end().into(), |width| truncate_str(line.trim_end(), width, "…"))
-            .into_owned()
-    };
-    let mut out = BufWriter::new(io::stdout().lock());
-    writeln!(out, "{}", style(line(header)).bold())?;
+    let screen = screen_width();
+    // On a narrow screen, padding must leave room for the last column.
+    let max_padded = screen.map_or(MAX_PADDED, |width| MAX_PADDED.min(width / 3));
+    let mut widths = header.map(str::len);
     for row in &rows {
-        writeln!(out, "{}", line(row.each_ref().map(String::as_str)))?;
+        for (width, cell) in widths.iter_mut().zip(row) {
+            *width = measure_text_width(cell).min(max_padded).max(*width);
+        }
+    }
+
+    let mut out = BufWriter::new(io::stdout().lock());
+    writeln!(out, "{}", style(fitted(&aligned(&header, &widths), screen)).bold())?;
+    for row in &rows {
+        writeln!(out, "{}", fitted(&aligned(row, &widths), screen))?;
     }
     out.flush()
+}
+
+/// The cells, each padded to its column's width.
+fn aligned(cells: &[impl AsRef<str>], widths: &[usize]) -> String {
+    let mut line = String::new();
+    for (cell, width) in cells.iter().zip(widths) {
+        line += &pad_str(cell.as_ref(), *width, Alignment::Left, None);
+        line += "  ";
+    }
+    line.trim_end().to_owned()
+}
+
+fn fitted(line: &str, screen: Option<usize>) -> String {
+    match screen {
+        Some(width) if measure_text_width(line) > width => truncate_str(line, width, "…").into(),
+        _ => line.to_owned(),
+    }
+}
+
+/// `COLUMNS`, or else the terminal's width. A pipe has none, so that `grep` sees whole lines.
+fn screen_width() -> Option<usize> {
+    let stated = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
+    if let Some(width @ 1..) = stated {
+        return Some(width);
+    }
+    let terminal = Term::stdout();
+    terminal.is_term().then(|| usize::from(terminal.size().1))
 }
 
 /// A chance, for people.

@@ -27,7 +27,8 @@ impl PrivateFile {
         let folder =
             path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
         ensure!(folder.is_dir(), "cannot write {name}: its folder does not exist");
-        let draft = crate::draft::create(folder).with_context(|| format!("cannot write {name}"))?;
+        let draft = skillbook_hosts::draft::create(folder)
+            .with_context(|| format!("cannot write {name}"))?;
         Ok(Self { draft, path: path.to_owned(), may_replace })
     }
 

@@ -1,22 +1,13 @@
 //! `skillbook doctor`
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::Serialize;
-use serde_json::Value;
 use skillbook::{Config, Environment, Skillbook, StrandedProject};
+use skillbook_hosts::Host;
 use skills_core::{Layer, Problem, Severity, text::counted};
 
-use crate::{
-    app::App,
-    exit::Outcome,
-    host::{
-        Host,
-        registration::{self, Registration},
-        settings_file,
-    },
-    output,
-};
+use crate::{app::App, exit::Outcome, output};
 
 /// How the codes start of the problems that concern the machine, and not one skill.
 const OWN_CODES: [&str; 6] = ["hook", "semantic", "state-", "cache-", "change-", "project-moved"];
@@ -72,8 +63,8 @@ impl Doctor {
                 }
             }),
         }
-        for host in Host::ALL {
-            found.host(host, &environment);
+        for host in skillbook_hosts::ALL {
+            found.host(*host, &environment);
         }
         if app.json {
             output::json(&found)?;
@@ -131,52 +122,16 @@ impl Findings {
         }
     }
 
-    fn host(&mut self, host: Host, environment: &Environment) {
-        let Ok(Registration { hooks_file, server_file }) = Registration::of(host, environment)
-        else {
-            return;
-        };
-        let mut problems = host.view(environment).problems;
-        let [hooks, servers] = [&hooks_file, &server_file].map(|file| {
-            settings_file::read(file).map_err(|problem| problems.push(problem)).unwrap_or_default()
+    fn host(&mut self, host: &dyn Host, environment: &Environment) {
+        let diagnosis = host.diagnose(environment);
+        self.hosts.push(HostFinding {
+            name: host.id(),
+            installed: diagnosis.is_installed,
+            hook: diagnosis.has_hook,
+            mcp: diagnosis.has_server,
         });
-        let again = format!("run `skillbook setup {}`", host.id());
-        let mut programs: Vec<(String, &PathBuf)> = Vec::new();
-        let mut missing = Vec::new();
-        for (event, _) in registration::events(host) {
-            let Some((group, position, words)) = registration::hook(&hooks, event) else {
-                missing.push(*event);
-                continue;
-            };
-            programs.extend(words.into_iter().next().map(|program| (program, &hooks_file)));
-            if host == Host::Codex && !is_trusted(&servers, event, group, position) {
-                let cause = format!("Codex does not run the {event} hook until you trust it");
-                let help = "start Codex, and trust it under /hooks";
-                problems.push(Problem::warning("hook-untrusted", cause, help).at(&hooks_file));
-            }
-        }
-        let hook = !programs.is_empty();
-        if hook && !missing.is_empty() {
-            let cause = format!("{host} has no hook for {}", missing.join(" or "));
-            problems.push(Problem::warning("hook-incomplete", cause, &again).at(&hooks_file));
-        }
-        if hook && (hooks["disableAllHooks"] == true || servers["features"]["hooks"] == false) {
-            let cause = format!("hooks are switched off in {host}, so nothing is recalled");
-            problems.push(Problem::warning("hooks-off", cause, "switch them on in its settings"));
-        }
-        let server = registration::server(&servers, host);
-        programs.extend(server.map(|program| (program.to_owned(), &server_file)));
-        for (program, file) in
-            programs.iter().filter(|(program, _)| environment.which(program).is_none())
-        {
-            let cause = format!("{host} is set to run {program}, which is not there");
-            problems.push(Problem::error("program-missing", cause, &again).at(file));
-        }
-
-        let installed =
-            environment.which(host.id()).is_some() || hooks_file.exists() || server_file.exists();
-        self.hosts.push(HostFinding { name: host.id(), installed, hook, mcp: server.is_some() });
-        for problem in problems {
+        // One broken file is met once for each thing that it holds.
+        for problem in diagnosis.problems {
             if !self.problems.contains(&problem) {
                 self.problems.push(problem);
             }
@@ -230,14 +185,4 @@ impl Findings {
         own.into_iter().for_each(output::problem);
         if self.problems.is_empty() { output::text("\nNothing is wrong.") } else { Ok(()) }
     }
-}
-
-/// Whether Codex has recorded trust in the hook at this position. It alone can tell whether that
-/// was for the present command.
-fn is_trusted(config: &Value, event: &str, group: usize, position: usize) -> bool {
-    let end = format!("hooks.json:{}:{group}:{position}", event.to_lowercase());
-    let mut states = config["hooks"]["state"].as_object().into_iter().flatten();
-    states.any(|(key, state)| {
-        key.replace('_', "").ends_with(&end) && state["trusted_hash"].is_string()
-    })
 }

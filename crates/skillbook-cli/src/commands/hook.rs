@@ -1,50 +1,41 @@
 //! `skillbook hook`
 //!
-//! The user's prompt waits for this command, and status 2 would block it. So the work runs on a
-//! thread that the command can leave behind, and the status is always 0.
+//! The user's message waits for this command, and status 2 would block it. So the work runs on a
+//! thread that the command can leave behind, and the status is always 0. What the work is,
+//! [`skillbook_hosts::hook`] says.
 
-mod answer;
-mod event;
 mod warm;
 
 use std::{
     io,
     path::PathBuf,
-    sync::mpsc::{self, RecvTimeoutError, Sender},
+    sync::mpsc::{self, Receiver, RecvTimeoutError, Sender},
     thread,
     time::{Duration, Instant},
 };
 
 use anyhow::Result;
-use serde_json::{Value, json};
+use serde_json::Value;
 use skillbook::Environment;
-use skills_core::{
-    Problem,
-    text::{one_line, shorten},
+use skillbook_hosts::{
+    Host, View,
+    hook::{self, Call, Options, Responder},
 };
 
-use self::{
-    answer::Visit,
-    event::{Event, Kind},
-};
 use crate::{
     app::App,
     exit::{Answer, Outcome},
-    host::Host,
-    output,
+    host, output,
 };
 
 /// How long the database gets to close, once the answer is out.
 const CLOSING: Duration = Duration::from_millis(500);
 
-/// How many problems a session's start shows.
-const MAX_WARNINGS: usize = 3;
-
 #[derive(Clone, Debug, clap::Args)]
 pub(crate) struct Hook {
     /// The agent that runs the hook [default: told from the event]
-    #[arg(long)]
-    host: Option<Host>,
+    #[arg(long, value_parser = host::parser())]
+    host: Option<&'static dyn Host>,
     /// Add the speaker's memory block to each prompt
     #[arg(long)]
     memory: bool,
@@ -58,110 +49,100 @@ pub(crate) struct Hook {
 
 /// What the working thread tells the waiting one.
 enum Progress {
-    Reading(Host, PathBuf),
+    /// It has begun on the skills of this host, in this directory.
+    Reading(&'static dyn Host, PathBuf),
+    /// This is what to print, if anything.
     Answered(Option<Value>),
 }
 
 impl Hook {
     pub(crate) fn run(self, app: &App) -> Outcome {
-        let end =
-            Instant::now() + if self.warm.is_empty() { self.deadline } else { warm::DEADLINE };
-        let (progress, news) = mpsc::channel();
-        let (hook, app) = (self.clone(), app.clone());
+        let (progress, reports) = mpsc::channel();
+        let hook = self.clone();
+        // The event may move the work to another directory.
+        let app = app.anchored();
         let _ = thread::Builder::new().spawn(move || {
             if let Err(error) = hook.work(&app, &progress) {
                 output::error(&format!("{error:#}"));
             }
         });
-
-        let mut place = None;
-        loop {
-            match news.recv_timeout(end.saturating_duration_since(Instant::now())) {
-                Ok(Progress::Reading(host, dir)) => place = Some((host, dir)),
-                Ok(Progress::Answered(answer)) => {
-                    let _ = answer.as_ref().map(output::json);
-                    let _ = news.recv_timeout(CLOSING);
-                    break;
-                }
-                Err(RecvTimeoutError::Timeout) => {
-                    output::warning(&format!(
-                        "gave up after {:?}, and added nothing",
-                        self.deadline
-                    ));
-                    place.inspect(|(host, dir)| warm::start(*host, dir));
-                    break;
-                }
-                // The thread has reported its error, or its panic.
-                Err(RecvTimeoutError::Disconnected) => break,
-            }
-        }
+        self.wait(&reports);
         Ok(Answer::Yes)
     }
 
-    fn work(&self, app: &App, progress: &Sender<Progress>) -> Result<()> {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        if let [host, dir] = &self.warm[..] {
-            return runtime.block_on(warm::run(self, app, host, dir));
-        }
-        let event = Event::read(io::stdin().lock())?;
-        let Some(kind) = event.kind() else { return Ok(()) };
-        let host = self.host.or(event.host());
-        let environment = Environment::current().with_working_dir(event.cwd());
-        let dir = environment.working_dir().to_owned();
-        let _ = progress.send(Progress::Reading(host.unwrap_or(Host::Claude), dir));
-
-        runtime.block_on(async {
-            let visit = Visit::open(self, app, host, environment).await;
-            let ((context, problems), visit) = match visit {
-                // Side by side, so that a state which does not answer is waited for once.
-                Ok(visit) => {
-                    (tokio::join!(visit.answer(&event, &kind), visit.problems(&event)), Some(visit))
+    /// Prints the working thread's answer, unless the deadline comes first.
+    fn wait(&self, reports: &Receiver<Progress>) {
+        let limit = if self.warm.is_empty() { self.deadline } else { warm::DEADLINE };
+        let end = Instant::now() + limit;
+        let mut reading = None;
+        loop {
+            match reports.recv_timeout(end.saturating_duration_since(Instant::now())) {
+                Ok(Progress::Reading(host, directory)) => reading = Some((host, directory)),
+                Ok(Progress::Answered(document)) => {
+                    if let Some(document) = document {
+                        let _ = output::json(&document);
+                    }
+                    let _ = reports.recv_timeout(CLOSING);
+                    return;
                 }
-                Err(error) => ((Err(error), Vec::new()), None),
-            };
-            let answer = with_warning(document(&event, &kind, context), &problems);
-            let _ = progress.send(Progress::Answered(answer));
-            if let Some(visit) = visit {
-                visit.book.database().close().await;
+                Err(RecvTimeoutError::Timeout) => {
+                    output::warning(&format!("gave up after {limit:?}, and added nothing"));
+                    if let Some((host, directory)) = reading {
+                        warm::start(host, &directory);
+                    }
+                    return;
+                }
+                // The thread had nothing to do, or has reported its error or its panic.
+                Err(RecvTimeoutError::Disconnected) => return,
             }
-        });
+        }
+    }
+
+    fn work(&self, app: &App, progress: &Sender<Progress>) -> Result<()> {
+        if let [host, directory] = &self.warm[..] {
+            return crate::runtime()?.block_on(warm::run(self, app, host, directory));
+        }
+        let Some(call) = Call::read(io::stdin().lock(), self.host)? else { return Ok(()) };
+        let runtime = crate::runtime()?;
+        runtime.block_on(self.answer(app, &call, progress));
         runtime.shutdown_background();
         Ok(())
     }
-}
 
-/// What to print, if anything.
-fn document(event: &Event, kind: &Kind, context: Result<String>) -> Option<Value> {
-    match context {
-        Ok(context) if context.trim().is_empty() => None,
-        Ok(context) => Some(json!({"hookSpecificOutput": {
-            "hookEventName": event.name(),
-            "additionalContext": context.trim_end(),
-        }})),
-        Err(error) => {
-            let cause = one_line(&format!("{error:#}"));
-            output::error(&cause);
-            // Hosts hide a hook's standard error, so the user is told, once a session.
-            let cause = shorten(&cause, 300);
-            let message = format!("Skillbook is not working: {cause}. Run `skillbook doctor`.");
-            matches!(kind, Kind::Start { .. }).then(|| json!({"systemMessage": message}))
+    async fn answer(&self, app: &App, call: &Call, progress: &Sender<Progress>) {
+        let environment = call.environment(Environment::current());
+        let _ = progress.send(Progress::Reading(call.host(), environment.working_dir().into()));
+
+        let responder = self.open(app, call.host(), &environment).await;
+        let answer = match &responder {
+            Ok(responder) => responder.answer(call.event()).await,
+            Err(error) => hook::Answer::failed(call.event(), &format!("{error:#}")),
+        };
+        output::failures(&answer.problems);
+        if let Some(cause) = &answer.failure {
+            output::error(cause);
+        }
+        let _ = progress.send(Progress::Answered(call.output(&answer)));
+
+        if let Ok(responder) = responder {
+            responder.book().database().close().await;
         }
     }
-}
 
-/// Adds the message that the host shows to its user, if there is anything to tell.
-fn with_warning(answer: Option<Value>, problems: &[Problem]) -> Option<Value> {
-    if problems.is_empty() {
-        return answer;
+    async fn open(
+        &self,
+        app: &App,
+        host: &'static dyn Host,
+        environment: &Environment,
+    ) -> Result<Responder> {
+        let mut options = Options::new(app.speaker());
+        options.memory = self.memory;
+        // Time must be left to answer without the state.
+        options.state_timeout = self.deadline / 3;
+        let config = app.settings(environment)?;
+        let view = View::new(host, environment);
+        Ok(Responder::open(view, app.bare_builder(), config, options).await?)
     }
-    let mut answer = answer.unwrap_or(json!({}));
-    let mut lines = Vec::from_iter(answer["systemMessage"].as_str().map(str::to_owned));
-    for problem in problems.iter().take(MAX_WARNINGS) {
-        lines.push(format!("Skillbook: {}.", shorten(&one_line(&problem.to_string()), 600)));
-    }
-    lines.push("`skillbook doctor` shows all that is wrong.".to_owned());
-    answer["systemMessage"] = lines.join("\n").into();
-    Some(answer)
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

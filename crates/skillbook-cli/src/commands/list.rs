@@ -47,7 +47,7 @@ impl List {
                 catalog.entries().iter().map(row),
             )?;
             for hidden in catalog.hidden() {
-                output::text(&skills_core::text::one_line(&why_hidden(hidden, &catalog)))?;
+                output::fitted_line(&why_hidden(hidden, &catalog))?;
             }
             output::asides(catalog.problems());
         }

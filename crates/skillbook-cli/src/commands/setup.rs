@@ -1,26 +1,24 @@
 //! `skillbook setup`
 
-use std::path::Path;
-
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde_json::json;
 use skillbook::{Environment, Role, State, skills_sql::Database};
+use skillbook_hosts::{
+    Host,
+    setup::{self, Plan, Step},
+};
 
 use crate::{
     app::App,
     exit::{Answer, Outcome},
-    host::{
-        Host,
-        registration::{Registration, edit_hooks, edit_server},
-        settings_file::SettingsFile,
-    },
-    output,
+    host, output,
 };
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Setup {
     /// The agent to set up. It is given the global options that you give here
-    host: Host,
+    #[arg(value_parser = host::parser())]
+    host: &'static dyn Host,
     /// Say what would change, and change nothing
     #[arg(long)]
     dry_run: bool,
@@ -36,121 +34,102 @@ pub(crate) struct Setup {
 
 impl Setup {
     pub(crate) async fn run(self, app: &App) -> Outcome {
-        let environment = Environment::current();
         if !self.remove {
-            // The hook would swallow this mistake on every prompt.
+            // The hook would swallow a mistake in the settings on every prompt.
             app.open().await?;
         }
-        let Registration { hooks_file, server_file } = Registration::of(self.host, &environment)?;
-        let (hooks, server) = (SettingsFile::open(&hooks_file)?, SettingsFile::open(&server_file)?);
-        let (program, options) = (program(&environment)?, self.options(app, &environment)?);
-        let line = |command: &str, options: &[String]| {
-            let words = [&*program, command].into_iter().chain(options.iter().map(String::as_str));
-            shlex::try_join(words)
-        };
-        let hook = line("hook", &options)?;
-        let arguments = [&["mcp".to_owned()], &options[..]].concat();
-        let adds = !self.remove;
-        let edits = [
-            ("hook", "hook", &hooks, edit_hooks(&hooks, self.host, adds.then_some(&hook))?),
-            (
-                "MCP server",
-                "mcp",
-                &server,
-                edit_server(&server, self.host, adds.then_some((&program, &arguments)))?,
-            ),
-        ];
-
-        let changed: Vec<_> = edits.iter().filter(|(.., file, text)| file.text != *text).collect();
+        let plan = self.request(app)?.plan(self.host)?;
         if !self.dry_run {
-            hooks.remove_abandoned_drafts();
-            server.remove_abandoned_drafts();
-            // Neither file is replaced until both can be.
-            let drafts = changed.iter().map(|(.., file, text)| file.draft(text));
-            for draft in drafts.collect::<Result<Vec<_>, _>>()? {
-                draft.keep()?;
-            }
-        }
-
-        let shown: Vec<_> = options.iter().map(|option| without_password(option)).collect();
-        let mut report = Vec::new();
-        for (part, command, file, text) in &edits {
-            let (is_changed, path) = (file.text != *text, file.path.display());
-            let command = adds.then_some(line(command, &shown)?);
-            if !app.json {
-                output::text(&match (is_changed, self.remove, self.dry_run) {
-                    (true, false, false) => format!("Registered the {part} in {path}"),
-                    (true, false, true) => format!("Would register the {part} in {path}"),
-                    (true, true, false) => format!("Removed the {part} from {path}"),
-                    (true, true, true) => format!("Would remove the {part} from {path}"),
-                    (false, false, _) => format!("The {part} is already in {path}"),
-                    (false, true, _) => format!("The {part} is not in {path}"),
-                })?;
-                command.iter().try_for_each(|command| output::text(&format!("  {command}")))?;
-            }
-            report.push(json!({"part": part, "path": path.to_string(), "changed": is_changed, "command": command}));
+            plan.apply()?;
         }
         if app.json {
-            output::json(
-                &json!({"host": self.host.id(), "dry_run": self.dry_run, "files": report}),
-            )?;
+            self.print_json(&plan)?;
+        } else {
+            self.print(&plan)?;
         }
-        if adds && !self.dry_run && !changed.is_empty() {
-            if shown != options {
+        if self.remove {
+            return Ok(Answer::Yes);
+        }
+        if !self.dry_run && plan.steps().iter().any(|step| step.is_change) {
+            if plan.setup().options.iter().any(|option| without_password(option) != *option) {
                 output::warning("these files now hold the database's URL, with any password in it");
             }
-            output::note(match self.host {
-                Host::Claude => "Restart Claude Code to use them.",
-                Host::Codex => "Restart Codex, and trust the two hooks under /hooks.",
-            });
+            output::note(&self.host.after_setup());
         }
-        if adds {
-            return self.offer.make(app, self.dry_run).await;
-        }
-        Ok(Answer::Yes)
+        self.offer.make(app, self.dry_run).await
     }
 
-    /// The options of this run that the hook and the server need, wherever they are started.
-    fn options(&self, app: &App, environment: &Environment) -> Result<Vec<String>> {
-        let absolute = |path: &Path| text(&environment.resolve(path));
-        let mut options = vec!["--host".to_owned(), self.host.id().to_owned()];
-        options.extend(self.memory.then(|| "--memory".to_owned()));
-        let mut add = |name: &str, value: String| options.extend([name.to_owned(), value]);
+    /// The set-up, with the options of this run that the hook and the server need too.
+    fn request(&self, app: &App) -> Result<setup::Setup> {
+        let mut setup = setup::Setup::new(Environment::current())?;
+        setup.remove = self.remove;
+        if self.memory {
+            setup.options.push("--memory".into());
+        }
         for folder in &app.skills {
-            add("--skills", absolute(folder)?);
+            setup.add_path_option("--skills", folder)?;
         }
         match app.state.as_deref().map(State::at) {
-            Some(State::Folder(folder)) => add("--state", absolute(&folder)?),
-            Some(State::Url(url)) => add("--state", url),
+            Some(State::Folder(folder)) => setup.add_path_option("--state", &folder)?,
+            Some(State::Url(url)) => setup.options.extend(["--state".into(), url]),
             _ => {}
         }
         if let Some(file) = &app.config {
-            add("--config", absolute(file)?);
+            setup.add_path_option("--config", file)?;
         }
-        let role = (app.role != Role::Owner).then(|| app.role.to_string());
-        for (name, value) in
-            [("--agent", &app.agent), ("--speaker", &app.speaker), ("--role", &role)]
-        {
-            value.iter().for_each(|value| add(name, value.clone()));
+        if let Some(agent) = &app.agent {
+            setup.options.extend(["--agent".into(), agent.clone()]);
         }
-        Ok(options)
+        if let Some(speaker) = &app.speaker {
+            setup.options.extend(["--speaker".into(), speaker.clone()]);
+        }
+        if app.role != Role::Owner {
+            setup.options.extend(["--role".into(), app.role.to_string()]);
+        }
+        Ok(setup)
+    }
+
+    fn print(&self, plan: &Plan) -> Result<()> {
+        for step in plan.steps() {
+            output::text(&self.describe(step))?;
+            if let Some(command) = shown_command(plan, step) {
+                output::text(&format!("  {command}"))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn print_json(&self, plan: &Plan) -> Result<()> {
+        let mut files = Vec::new();
+        for step in plan.steps() {
+            files.push(json!({
+                "part": step.part.to_string(),
+                "path": step.path.display().to_string(),
+                "changed": step.is_change,
+                "command": shown_command(plan, step),
+            }));
+        }
+        Ok(output::json(&json!({"host": self.host.id(), "dry_run": self.dry_run, "files": files}))?)
+    }
+
+    fn describe(&self, step: &Step) -> String {
+        let part = step.part;
+        let path = step.path.display();
+        match (step.is_change, self.remove, self.dry_run) {
+            (true, false, false) => format!("Registered the {part} in {path}"),
+            (true, false, true) => format!("Would register the {part} in {path}"),
+            (true, true, false) => format!("Removed the {part} from {path}"),
+            (true, true, true) => format!("Would remove the {part} from {path}"),
+            (false, false, _) => format!("The {part} is already in {path}"),
+            (false, true, _) => format!("The {part} is not in {path}"),
+        }
     }
 }
 
-/// This program. Its place on `PATH` is often a link that outlasts an upgrade, so that is preferred.
-fn program(environment: &Environment) -> Result<String> {
-    let own = std::env::current_exe().and_then(dunce::canonicalize);
-    let own = own.context("cannot find this program's path")?;
-    let on_path = own.file_name().and_then(|name| environment.which(name.to_str()?));
-    let on_path = on_path.filter(|path| dunce::canonicalize(path).is_ok_and(|path| path == own));
-    text(&on_path.map_or(own, |path| environment.resolve(path)))
-}
-
-/// A path for a shell. Those of Windows take forward slashes too, which need no quoting.
-fn text(path: &Path) -> Result<String> {
-    let text =
-        path.to_str().with_context(|| format!("the path {} is not UTF-8", path.display()))?;
-    Ok(if cfg!(windows) { text.replace('\\', "/") } else { text.to_owned() })
+/// The command that a step registers, as it may be shown.
+fn shown_command(plan: &Plan, step: &Step) -> Option<String> {
+    let words: Vec<_> = plan.command(step.part)?.iter().map(|it| without_password(it)).collect();
+    shlex::try_join(words.iter().map(String::as_str)).ok()
 }
 
 fn without_password(option: &str) -> String {

@@ -6,6 +6,7 @@ mod asking;
 mod chatting;
 mod checking;
 mod configuration;
+mod distribution;
 mod dreaming;
 mod feedback;
 mod health;

@@ -150,3 +150,17 @@ fn skills_are_read_without_a_writable_state() {
         assert!(run.code == 0 && run.stdout.contains("rollback"), "{run:#?}");
     }
 }
+
+#[test]
+fn the_list_fits_the_screen_and_comes_whole_through_a_pipe() {
+    let sandbox = Sandbox::new();
+    let description = format!("Use when {}ready", "語 very ".repeat(40));
+    sandbox.skill("short", &description, "Go.").skill(&"long-".repeat(12), "Use when", "Go.");
+    sandbox.skill("put-away", "Use when", "Go.").json(&["disable", "put-away"]);
+    assert!(sandbox.run(&["list"]).stdout.contains(&description));
+
+    let list = crate::sandbox::Run::of(sandbox.command(&["list"]).env("COLUMNS", "50")).stdout;
+    assert!(list.lines().all(|line| console::measure_text_width(line) <= 50), "{list}");
+    let short = list.lines().find(|line| line.starts_with("short")).unwrap();
+    assert!(short.contains("Use when") && short.ends_with('…'), "{list}");
+}

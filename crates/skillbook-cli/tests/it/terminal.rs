@@ -16,7 +16,7 @@ use rustix::{
 };
 
 /// Only so that a program that hangs fails its test.
-const PATIENCE: Duration = Duration::from_secs(120);
+const TIMEOUT: Duration = Duration::from_secs(120);
 
 pub(crate) struct Terminal {
     child: Child,
@@ -53,7 +53,7 @@ impl Terminal {
             if let Some(at) = self.unread.windows(text.len()).position(|it| it == text.as_bytes()) {
                 return String::from_utf8(self.unread.drain(..at + text.len()).collect()).unwrap();
             }
-            match self.screen.recv_timeout(PATIENCE) {
+            match self.screen.recv_timeout(TIMEOUT) {
                 Ok(chunk) => self.unread.extend(chunk),
                 Err(_) => panic!("no {text:?} in {}", String::from_utf8_lossy(&self.unread)),
             }

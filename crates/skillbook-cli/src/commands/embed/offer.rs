@@ -7,14 +7,13 @@ use std::{
 
 use anyhow::{Context, Result};
 use skillbook::{Config, Environment};
+use skillbook_hosts::settings::SettingsFile;
 use skills_core::text::counted;
-use toml_edit::{Item, value};
 
 use crate::{
     app::App,
     consent,
     exit::{Answer, Outcome},
-    host::settings_file::SettingsFile,
     output,
 };
 
@@ -61,8 +60,7 @@ fn is_decided(app: &App) -> bool {
 }
 
 fn setting(file: &Path) -> Option<bool> {
-    let document = SettingsFile::open(file).ok()?.toml().ok()?;
-    document.get("recall")?.get("semantic")?.as_bool()
+    SettingsFile::open_toml(file).ok()?.value().ok()?["recall"]["semantic"].as_bool()
 }
 
 /// Only a typed yes agrees.
@@ -79,13 +77,11 @@ async fn switch_on(app: &App) -> Result<()> {
     let book = app.open_with(|config| config.recall.semantic = true).await?;
     let embedded = book.embed(super::bars()).await?;
 
-    let file = SettingsFile::open(&config_file(app)?)?;
-    let text = with_semantic_on(&file)?;
-    if text != file.text {
-        file.draft(&text)?.keep()?;
-    }
+    let mut file = SettingsFile::open_toml(&config_file(app)?)?;
+    file.set(&["recall", "semantic"], true.into())?;
+    file.save()?;
     let embedded = counted(embedded, "skill");
-    let path = file.path.display();
+    let path = file.path().display();
     output::note(&format!("Embedded {embedded}. Semantic recall is switched on in {path}"));
     Ok(())
 }
@@ -96,22 +92,4 @@ fn config_file(app: &App) -> Result<PathBuf> {
     let named = app.config.as_ref().map(|file| environment.resolve(file));
     let file = named.or_else(|| Config::user_file(&environment));
     file.context("there is no folder for your configuration; name a file with --config")
-}
-
-fn with_semantic_on(file: &SettingsFile) -> Result<String> {
-    let mut document = file.toml()?;
-    let recall = document.entry("recall").or_insert_with(toml_edit::table);
-    let recall = recall.as_table_like_mut().ok_or_else(|| file.invalid("`recall` is no table"))?;
-    match recall.get_mut("semantic").and_then(Item::as_value_mut) {
-        Some(setting) => {
-            // Any comment on its line stays.
-            let decor = setting.decor().clone();
-            *setting = true.into();
-            *setting.decor_mut() = decor;
-        }
-        None => {
-            recall.insert("semantic", value(true));
-        }
-    }
-    Ok(document.to_string())
 }

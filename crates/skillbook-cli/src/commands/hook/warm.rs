@@ -11,15 +11,16 @@ use std::{
 
 use anyhow::{Context, Result};
 use skillbook::Environment;
+use skillbook_hosts::Host;
 
-use super::{Hook, answer::Visit};
-use crate::{app::App, host::Host};
+use super::Hook;
+use crate::app::App;
 
 /// Ends a run that is stuck, as on a hung mount.
 pub(super) const DEADLINE: Duration = Duration::from_secs(120);
 
 /// Runs this command again with `--warm`, apart from the host's pipes and signals.
-pub(super) fn start(host: Host, dir: &Path) {
+pub(super) fn start(host: &dyn Host, dir: &Path) {
     let Ok(program) = std::env::current_exe() else { return };
     let mut command = Command::new(program);
     command.args(std::env::args_os().skip(1)).args(["--warm", host.id()]).arg(dir);
@@ -31,9 +32,9 @@ pub(super) fn start(host: Host, dir: &Path) {
 
 /// Reads and indexes the skills, unless another process is doing so.
 pub(super) async fn run(hook: &Hook, app: &App, host: &Path, dir: &Path) -> Result<()> {
-    let host = Host::ALL.into_iter().find(|known| host == Path::new(known.id()));
-    let Visit { book, .. } =
-        Visit::open(hook, app, host, Environment::current().with_working_dir(dir)).await?;
+    let host = host.to_str().and_then(skillbook_hosts::find).context("no such host")?;
+    let responder = hook.open(app, host, &Environment::current().with_working_dir(dir)).await?;
+    let book = responder.book();
     let cache = book.cache_dir().context("there is no cache to fill")?;
     let mut folder = fs::DirBuilder::new();
     #[cfg(unix)]

@@ -1,0 +1,66 @@
+//! One call of the hook: what came in, and the shape of what goes out.
+
+use std::io::BufRead;
+
+use serde_json::Value;
+use skillbook::Environment;
+use skills_core::Problem;
+
+use super::{Answer, Event, input};
+use crate::{Host, hosts};
+
+/// One call of the hook by a host.
+#[derive(Debug)]
+pub struct Call {
+    host: &'static dyn Host,
+    input: Value,
+    event: Event,
+}
+
+impl Call {
+    /// Reads one JSON document, and gives `None` if Skillbook has nothing to do for it.
+    ///
+    /// Without a `host`, the document shows who sent it. Reading stops at the document's end, so
+    /// the input need not ever close. This blocks.
+    ///
+    /// # Errors
+    ///
+    /// If the input is not one of the host's events.
+    pub fn read(
+        input: impl BufRead,
+        host: Option<&'static dyn Host>,
+    ) -> Result<Option<Self>, Problem> {
+        let input = input::read(input)?;
+        let host = host.unwrap_or_else(|| sender(&input));
+        let Some(event) = host.read_event(&input)? else { return Ok(None) };
+        Ok(Some(Self { host, input, event }))
+    }
+
+    /// The host that made it.
+    pub fn host(&self) -> &'static dyn Host {
+        self.host
+    }
+
+    /// What happened.
+    pub fn event(&self) -> &Event {
+        &self.event
+    }
+
+    /// The hook's own environment, moved to the directory that the host works in.
+    pub fn environment(&self, of_hook: Environment) -> Environment {
+        match &self.event.directory {
+            Some(directory) => of_hook.with_working_dir(directory),
+            None => of_hook,
+        }
+    }
+
+    /// The document to give the host, if there is anything to say.
+    pub fn output(&self, answer: &Answer) -> Option<Value> {
+        self.host.write_answer(&self.input, answer)
+    }
+}
+
+fn sender(input: &Value) -> &'static dyn Host {
+    let known = hosts::ALL.iter().copied().find(|host| host.has_sent(input));
+    known.unwrap_or(hosts::DEFAULT)
+}

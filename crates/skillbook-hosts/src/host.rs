@@ -1,0 +1,87 @@
+//! The one trait behind which every host stands.
+
+use std::{fmt::Debug, path::PathBuf};
+
+use serde_json::Value;
+use skillbook::Environment;
+use skills_core::{Entry, Problem};
+
+use crate::{
+    View,
+    hook::{Answer, Event},
+    setup::{Diagnosis, Plan},
+};
+
+/// What Skillbook must know of another agent to run inside it.
+///
+/// A host is a unit struct with a folder of its own under `src/hosts`, and an entry in
+/// [`ALL`](crate::ALL). Any method may read files, and so block. None writes.
+pub trait Host: Debug + Send + Sync {
+    /// Its name on Skillbook's command line, such as `claude`.
+    fn id(&self) -> &'static str;
+
+    /// Its name for people, such as `Claude Code`.
+    fn name(&self) -> &'static str;
+
+    /// The folder of its settings for all projects.
+    fn folder(&self, environment: &Environment) -> Option<PathBuf>;
+
+    // Its skills.
+
+    /// Adds its folders, its plugins and its user's switches to `view`.
+    fn read_settings(&self, view: &mut View);
+
+    /// Whether its model can load this very skill, under this name, by the host's own means.
+    ///
+    /// Such a skill is recalled as a pointer, so a wrong yes sends the model to a dead end.
+    fn can_load(&self, view: &View, entry: &Entry) -> bool;
+
+    /// The tool with which its model loads a skill. Without one, the model reads the file.
+    fn skill_tool(&self) -> Option<&'static str> {
+        None
+    }
+
+    // Its hook.
+
+    /// Whether a hook's input shows that this host sent it.
+    fn has_sent(&self, input: &Value) -> bool;
+
+    /// What a hook's input means, or `None` if Skillbook has nothing to do for it.
+    ///
+    /// # Errors
+    ///
+    /// If the input is not one of this host's events.
+    fn read_event(&self, input: &Value) -> Result<Option<Event>, Problem>;
+
+    /// The document that gives `answer` to the host, if there is anything to say to `input`.
+    fn write_answer(&self, input: &Value, answer: &Answer) -> Option<Value>;
+
+    // Its MCP client.
+
+    /// The longest reply of a tool that it gives its model whole, in bytes, if it has a limit.
+    fn max_reply_bytes(&self, _environment: &Environment) -> Option<usize> {
+        None
+    }
+
+    /// The id of the session that started an MCP server, if the server's variables have it.
+    fn server_session(&self, _environment: &Environment) -> Option<String> {
+        None
+    }
+
+    // Its set-up.
+
+    /// Adds to `plan` the edits that register the hook and the MCP server, or that remove them.
+    ///
+    /// # Errors
+    ///
+    /// If one of its files cannot be read or understood.
+    fn set_up(&self, plan: &mut Plan) -> Result<(), Problem>;
+
+    /// What its user must do before a new set-up takes effect.
+    fn after_setup(&self) -> String {
+        format!("Restart {} to use them.", self.name())
+    }
+
+    /// What of Skillbook is registered with it, and what is wrong with that.
+    fn diagnose(&self, environment: &Environment) -> Diagnosis;
+}

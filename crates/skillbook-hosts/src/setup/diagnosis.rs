@@ -1,0 +1,104 @@
+//! What a host's settings hold of Skillbook, and what is wrong with that.
+
+use std::path::Path;
+
+use serde_json::Value;
+use skillbook::Environment;
+use skills_core::Problem;
+
+use super::{
+    hooks::{self, Hooks},
+    server,
+};
+use crate::{Host, View, settings};
+
+/// What a host's settings hold of Skillbook, and what is wrong with that.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Diagnosis {
+    /// The host's program is on `PATH`, or its settings exist.
+    pub is_installed: bool,
+    /// The hook is registered, for at least one event.
+    pub has_hook: bool,
+    /// The MCP server is registered.
+    pub has_server: bool,
+    /// Each with its remedy.
+    pub problems: Vec<Problem>,
+    host: &'static dyn Host,
+    environment: Environment,
+}
+
+impl Diagnosis {
+    /// Starts with what holds for any host: whether its program is there and its settings parse.
+    pub fn new(host: &'static dyn Host, environment: &Environment) -> Self {
+        Self {
+            is_installed: environment.which(host.id()).is_some(),
+            has_hook: false,
+            has_server: false,
+            problems: View::new(host, environment).problems,
+            host,
+            environment: environment.clone(),
+        }
+    }
+
+    /// A settings file. One that is missing is null, and so is a broken one, which is noted.
+    pub fn settings(&mut self, path: &Path) -> Value {
+        self.is_installed |= path.exists();
+        settings::read_or_note(path, &mut self.problems)
+    }
+
+    /// Notes that `file` registers the hook, and checks that its program is there.
+    pub fn found_hook(&mut self, program: &str, file: &Path) {
+        self.has_hook = true;
+        self.check_program(program, file);
+    }
+
+    /// Notes that `file` registers the MCP server, and checks that its program is there.
+    pub fn found_server(&mut self, program: &str, file: &Path) {
+        self.has_server = true;
+        self.check_program(program, file);
+    }
+
+    /// Notes that the host's settings keep it from running any hook.
+    pub fn found_hooks_off(&mut self) {
+        if self.has_hook {
+            let name = self.host.name();
+            let cause = format!("hooks are switched off in {name}, so nothing is recalled");
+            let help = "switch them on in its settings";
+            self.problems.push(Problem::warning("hooks-off", cause, help));
+        }
+    }
+
+    /// Looks for the `expected` hooks in the `settings` of `file`.
+    pub(crate) fn check_hooks(&mut self, expected: &Hooks, settings: &Value, file: &Path) {
+        let mut missing = Vec::new();
+        for &(event, _) in expected.events {
+            match hooks::find(settings, event).first() {
+                Some(hook) => self.found_hook(&hook.program, file),
+                None => missing.push(event),
+            }
+        }
+        if !missing.is_empty() && missing.len() < expected.events.len() {
+            let cause = format!("{} has no hook for {}", self.host.name(), missing.join(" or "));
+            self.problems.push(Problem::warning("hook-incomplete", cause, self.remedy()).at(file));
+        }
+    }
+
+    /// Looks for the server in the table `servers` of the `settings` of `file`.
+    pub(crate) fn check_server(&mut self, servers: &str, settings: &Value, file: &Path) {
+        if let Some(program) = server::program(settings, servers) {
+            self.found_server(program, file);
+        }
+    }
+
+    fn check_program(&mut self, program: &str, file: &Path) {
+        if self.environment.which(program).is_none() {
+            let cause = format!("{} is set to run {program}, which is not there", self.host.name());
+            self.problems.push(Problem::error("program-missing", cause, self.remedy()).at(file));
+        }
+    }
+
+    fn remedy(&self) -> String {
+        format!("run `skillbook setup {}`", self.host.id())
+    }
+}
