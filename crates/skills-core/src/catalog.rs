@@ -45,9 +45,12 @@ impl Catalog {
         entries.sort_by(|a, b| a.name().cmp(b.name()));
         entries.dedup_by(|a, b| a.name() == b.name());
         // They may come from another catalog, where they had another standing.
-        entries.iter_mut().for_each(|entry| entry.outranked = None);
+        for entry in &mut entries {
+            entry.outranked = None;
+        }
         for Hidden { entry, by } in &mut hidden {
             let listed = entries.binary_search_by(|listed| listed.name().cmp(entry.name()));
+            // Cleared first, since an entry's key depends on it.
             entry.outranked = None;
             let shares_key = listed.is_ok_and(|listed| entries[listed].key() == entry.key());
             entry.outranked = shares_key.then_some(*by);

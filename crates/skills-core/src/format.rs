@@ -3,25 +3,24 @@
 //! Reading goes through [`Skill::parse`](crate::Skill::parse). Frontmatter is real YAML first;
 //! where that fails in the ways that people really write it, it is repaired and reported.
 
+mod encoding;
 mod fences;
 mod fix;
 mod meaning;
 mod outline;
-mod plain;
 mod repair;
 mod toml;
 mod write;
 mod yaml;
 
-use std::{borrow::Cow, ops::Range};
+use std::ops::Range;
 
-use encoding_rs::{Encoding, UTF_8};
-
-use self::{fences::Fences, yaml::Node};
 pub use self::{
+    encoding::{byte_order_mark_len, decode, exact_text},
     fix::fix,
     write::{Revision, compose, revise},
 };
+use self::{fences::Fences, yaml::Node};
 use crate::{Meta, Problem};
 
 /// The largest file that is read, be it a skill or a resource.
@@ -65,39 +64,6 @@ pub(crate) struct Document {
     pub(crate) text: Text,
     pub(crate) meta: Meta,
     pub(crate) problems: Vec<Problem>,
-}
-
-/// Turns a file into text with `\n` line ends, and tells whether any byte had to be replaced.
-///
-/// It is UTF-8, unless a byte order mark says UTF-16.
-pub fn decode(bytes: &[u8]) -> (Cow<'_, str>, bool) {
-    let (text, _, is_lossy) = UTF_8.decode(bytes);
-    if memchr::memchr(b'\r', text.as_bytes()).is_none() {
-        return (text, is_lossy);
-    }
-    (text.replace("\r\n", "\n").replace('\r', "\n").into(), is_lossy)
-}
-
-/// A file's text exactly as it was written, line ends included, or `None` if it is not text.
-///
-/// Text is UTF-8, or UTF-16 with a byte order mark, and has no zero.
-///
-/// ```
-/// use skills_core::format::exact_text;
-///
-/// assert_eq!(exact_text(b"a,b\r\n").as_deref(), Some("a,b\r\n"));
-/// assert_eq!(exact_text(b"\x89PNG"), None);
-/// ```
-pub fn exact_text(bytes: &[u8]) -> Option<Cow<'_, str>> {
-    let text = match Encoding::for_bom(bytes) {
-        Some((encoding, mark)) if encoding != UTF_8 => {
-            encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark..])?
-        }
-        _ => str::from_utf8(bytes).ok()?.into(),
-    };
-    // A PDF can be all ASCII, and is still no text to read.
-    let is_binary = text.contains('\0') || text.starts_with("%PDF-");
-    (!is_binary).then_some(text)
 }
 
 /// The problem of a file that is over [`MAX_FILE_BYTES`], for readers that check before reading.

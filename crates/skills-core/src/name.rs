@@ -50,6 +50,7 @@ impl SkillName {
 
     /// Whether some disk would take the two for one folder: they differ at most in letter case
     /// and Unicode form.
+    #[doc(hidden)]
     pub fn is_like(&self, other: &str) -> bool {
         if self.is_ascii() && other.is_ascii() {
             return self.eq_ignore_ascii_case(other);

@@ -1,10 +1,8 @@
 //! The values that pass between whoever ranks skills and whoever uses the ranking.
 
-use std::collections::HashMap;
-
 use serde::Serialize;
 
-use crate::{Digest, Entry, Skill, SkillName};
+use crate::{Entry, SkillName};
 
 /// A skill and how well it fits a text.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -44,25 +42,4 @@ pub enum Cause {
     Match,
     /// This other recalled skill links to it.
     SeeAlso(SkillName),
-}
-
-/// The skills that a conversation already holds, each in the version that it was given.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Given(HashMap<SkillName, Digest>);
-
-impl Given {
-    /// Notes that this version of a skill was given.
-    pub fn insert(&mut self, name: SkillName, digest: Digest) {
-        self.0.insert(name, digest);
-    }
-
-    /// Lets a skill be given again.
-    pub fn remove(&mut self, name: &SkillName) {
-        self.0.remove(name);
-    }
-
-    /// Whether the conversation holds the skill as it is now.
-    pub fn contains(&self, skill: &Skill) -> bool {
-        self.0.get(skill.name()) == Some(&skill.digest())
-    }
 }

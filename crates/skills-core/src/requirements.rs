@@ -4,8 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// The machine that requirements are checked against.
-pub trait Host: Send + Sync {
+/// Tells what a machine has, so that [`Requirements`] can be checked against it.
+pub trait MachineProbe: Send + Sync {
     /// Whether a program of this name is on `PATH`. It is never run.
     fn has_program(&self, name: &str) -> bool;
     /// Whether the variable is set and not empty.
@@ -31,7 +31,7 @@ pub struct Requirements {
     pub waived: bool,
 }
 
-/// The requirements that a [`Host`] does not meet.
+/// The requirements that a machine does not meet.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Missing {
@@ -56,16 +56,16 @@ pub enum Availability {
 }
 
 impl Requirements {
-    /// Compares these requirements with what `host` has.
-    pub fn check(&self, host: &dyn Host) -> Availability {
+    /// Compares these requirements with what `machine` has.
+    pub fn check(&self, machine: &dyn MachineProbe) -> Availability {
         let mut missing = Missing::default();
-        if !self.os.iter().any(|os| names_system(os, host.os())) {
+        if !self.os.iter().any(|os| names_system(os, machine.os())) {
             missing.os.clone_from(&self.os);
         }
         if !self.waived {
-            missing.bins.extend(self.bins.iter().filter(|bin| !host.has_program(bin)).cloned());
-            missing.env.extend(self.env.iter().filter(|var| !host.has_variable(var)).cloned());
-            if !self.any_bins.iter().any(|bin| host.has_program(bin)) {
+            missing.bins.extend(self.bins.iter().filter(|bin| !machine.has_program(bin)).cloned());
+            missing.env.extend(self.env.iter().filter(|var| !machine.has_variable(var)).cloned());
+            if !self.any_bins.iter().any(|bin| machine.has_program(bin)) {
                 missing.any_bins.clone_from(&self.any_bins);
             }
         }

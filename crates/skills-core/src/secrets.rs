@@ -6,6 +6,7 @@
 use std::{borrow::Cow, collections::HashSet, ops::Range};
 
 /// What [`redact`] puts in the place of a secret.
+#[doc(hidden)]
 pub const REDACTED: &str = "[redacted]";
 
 /// Prefixes that an issuer gives to nothing but credentials.

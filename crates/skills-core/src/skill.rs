@@ -8,46 +8,14 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use serde::{Deserialize, Serialize};
-
 use crate::{
-    Digest, Files, Problem, Requirements, ResourceError, ResourcePath, SkillName,
+    Digest, Files, Meta, Problem, ResourceError, ResourcePath, SkillName,
     format::{self, Text},
     layout, placeholders,
 };
 
 /// The category of skills that say what not to do. They are injected as constraints.
 pub const ANTI_PATTERNS: &str = "anti-patterns";
-
-/// What a skill's frontmatter means, whichever vendor's spelling it used.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Meta {
-    /// When to use the skill; failing that, its first line of prose.
-    pub description: String,
-    /// The description was taken from the body, since the frontmatter has none.
-    pub description_inferred: bool,
-    /// Other names that load it: a differing frontmatter `name`, and `metadata.aliases`.
-    pub aliases: Vec<String>,
-    /// Names of related skills.
-    pub see_also: Vec<String>,
-    /// The author's other hints for recall: `when_to_use`, `triggers`, `tags` and `keywords`.
-    pub triggers: Vec<String>,
-    /// The words of its body say little of when it applies (`recall-ignores-body`).
-    pub recall_ignores_body: bool,
-    /// What it needs of the machine.
-    pub requires: Requirements,
-    /// The body belongs in every prompt.
-    pub always: bool,
-    /// Only a person may call it (`disable-model-invocation`).
-    pub user_only: bool,
-    /// The names under `arguments`, which the body uses as `$name`, by position.
-    #[serde(default)]
-    pub arguments: Vec<String>,
-    /// It has `arguments` or an `argument-hint`, so a `$1` in its body is a placeholder.
-    #[serde(default)]
-    pub declares_arguments: bool,
-}
 
 /// A Markdown procedure for an agent.
 #[derive(Clone, Debug)]
@@ -190,12 +158,14 @@ impl Skill {
 
     /// The paths that the body writes from a placeholder for its folder, such as
     /// `{baseDir}/run.sh`, each once and with what it stands for.
+    #[doc(hidden)]
     pub fn folder_paths(&self) -> impl Iterator<Item = (&str, String)> {
         let folder = self.folder_text();
         let mut seen = HashSet::new();
-        let written =
-            placeholders::folder_paths(self.body()).filter(move |path| seen.insert(*path));
-        written.map(move |path| (path, placeholders::expand(path, &self.meta, &folder, None)))
+        // Lazy, since a body can have very many, and callers show only the first.
+        placeholders::folder_paths(self.body())
+            .filter(move |path| seen.insert(*path))
+            .map(move |path| (path, placeholders::expand(path, &self.meta, &folder, None)))
     }
 
     /// The whole file as text, with `\n` line ends. Read when needed, like [`body`](Self::body).
@@ -215,12 +185,16 @@ impl Skill {
 
     /// The file's bytes as they are stored now, or its text where nothing else was kept.
     pub fn source(&self) -> io::Result<Vec<u8>> {
-        self.files.as_ref().map_or_else(|| Ok(self.text().into()), |files| files.source(self))
+        match &self.files {
+            Some(files) => files.source(self),
+            None => Ok(self.text().into()),
+        }
     }
 
     /// The paths of its bundled files, less the [hidden](layout::is_hidden_resource) ones.
     pub fn resources(&self) -> Vec<String> {
-        let mut paths = self.files.as_ref().map(|files| files.resources(self)).unwrap_or_default();
+        let Some(files) = &self.files else { return Vec::new() };
+        let mut paths = files.resources(self);
         paths.retain(|path| !layout::is_hidden_resource(path));
         paths
     }

@@ -45,6 +45,7 @@ pub fn check(name: &str, bytes: &[u8]) -> Vec<Problem> {
 }
 
 /// The faults that a skill gains by going from `old` to `new`, with one for each unknown key.
+#[doc(hidden)]
 pub fn check_change(name: &str, old: Option<&[u8]>, new: &[u8]) -> Vec<Problem> {
     let mut known = Vec::new();
     if let Some(old) = old {

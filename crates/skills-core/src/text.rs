@@ -4,6 +4,7 @@ mod code;
 
 use std::borrow::Cow;
 
+#[doc(hidden)]
 pub use self::code::code_ranges;
 
 /// The tags that Skillbook's prompt sections are wrapped in.
@@ -78,6 +79,7 @@ pub fn defuse(text: &str) -> Cow<'_, str> {
 /// let safe = defuse_markdown("<memory> `<memory></skill>`", &["skill"]);
 /// assert_eq!(safe, "&lt;memory> `<memory>&lt;/skill>`");
 /// ```
+#[doc(hidden)]
 pub fn defuse_markdown(text: &str, enclosing: &[&str]) -> String {
     let mut safe = String::with_capacity(text.len());
     let mut done = 0;

@@ -3,6 +3,8 @@
 //! A model's mistake is a [`Reply`] that lets it recover. `Err` is for the host: the tool could
 //! not run at all.
 
+use std::sync::Arc;
+
 use jiff::Timestamp;
 use schemars::{JsonSchema, generate::SchemaSettings};
 use serde::{Serialize, de::DeserializeOwned};
@@ -84,8 +86,11 @@ pub struct Context<'a> {
     pub agent: Option<&'a str>,
     /// The skills as that agent sees them.
     pub catalog: &'a Catalog,
-    /// A ranker over that catalog, if the host has one.
+    /// A ranker over that catalog, if the host has one. Being borrowed, it runs on the caller's
+    /// thread, so on an async runtime set [`shared_ranker`](Self::shared_ranker) too.
     pub ranker: Option<&'a dyn Ranker>,
+    /// The same ranker, in a form that a tool can take to a thread that may block.
+    pub shared_ranker: Option<&'a Arc<dyn Ranker>>,
     /// The time of the call.
     pub now: Timestamp,
     /// The skills that a person has called in this conversation. The model may read these, and
@@ -104,6 +109,7 @@ impl<'a> Context<'a> {
             agent: None,
             catalog,
             ranker: None,
+            shared_ranker: None,
             now,
             called: &[],
             max_reply_bytes: DEFAULT_REPLY_BYTES,
@@ -151,6 +157,8 @@ impl Reply {
 }
 
 /// Something that a model can call. Most tools implement [`TypedTool`] instead.
+///
+/// A call must not block: a server runs many on one thread. Reading a skill's body or files can.
 #[async_trait]
 pub trait Tool: Send + Sync {
     /// Its name, description and arguments.

@@ -108,7 +108,8 @@ async fn sessions_keep_order_and_refuse_stale_appends(
 }
 
 async fn uses_are_counted_by_scope_and_owner(journal: &dyn Journal) -> Result<(), StoreError> {
-    let (ours, theirs) = (skill("ours"), skill("theirs"));
+    let ours = skill("ours");
+    let theirs = skill("theirs");
     let own = SkillKey { owner: Some("coder".into()), ..ours.clone() };
     let digest = Digest::of("");
     journal.sight(&[ours.clone(), own.clone()], day(310)).await?;
@@ -137,7 +138,8 @@ async fn uses_are_counted_by_scope_and_owner(journal: &dyn Journal) -> Result<()
 }
 
 async fn folding_drops_events_and_keeps_totals(journal: &dyn Journal) -> Result<(), StoreError> {
-    let (idle, busy) = (session("idle"), session("busy"));
+    let idle = session("idle");
+    let busy = session("busy");
     journal.append(&idle, None, &[loaded(&skill("idle"))], day(1)).await?;
     journal.append(&busy, None, &[Event::Compacted], day(1)).await?;
     journal.append(&busy, None, &[Event::Turn], day(100)).await?;

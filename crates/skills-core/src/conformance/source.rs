@@ -13,7 +13,8 @@ pub async fn source(source: &dyn SkillSource) {
     let name = source.name();
     assert!(!name.trim().is_empty(), "a source needs a name");
     let scan = async || source.scan().await.unwrap_or_else(|e| panic!("{name} cannot scan: {e}"));
-    let (first, second) = (scan().await, scan().await);
+    let first = scan().await;
+    let second = scan().await;
 
     if let Some(error) = first.problems.iter().find(|p| p.severity == Severity::Error) {
         panic!("{name} reports an error: {error}");

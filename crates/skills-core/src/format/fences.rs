@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::outline;
+use super::{encoding::BYTE_ORDER_MARK, outline};
 
 /// Byte positions in a text with `\n` line ends.
 #[derive(Debug)]
@@ -52,7 +52,8 @@ impl Fences {
 
 pub(super) fn after_preamble(mut text: &str) -> &str {
     loop {
-        text = text.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+        // Decoding takes one mark away. A file that was saved twice can have another.
+        text = text.trim_start_matches(|c: char| c.is_whitespace() || c == BYTE_ORDER_MARK);
         match text.strip_prefix("<!--").and_then(|comment| comment.split_once("-->")) {
             Some((_, rest)) => text = rest,
             None => return text,

@@ -1,9 +1,7 @@
 //! Writes the repairs that have one right answer back into a file's bytes.
 
-use encoding_rs::{Encoding, UTF_8, UTF_16LE};
-
 use super::{
-    decode,
+    encoding::{decode, edit_as_utf8},
     fences::Fences,
     read,
     repair::{self, Goal},
@@ -19,15 +17,7 @@ use super::{
 /// ```
 pub fn fix(bytes: &[u8]) -> Option<Vec<u8>> {
     let before = read(bytes).ok().filter(|document| !document.problems.is_empty())?;
-    let fixed = match Encoding::for_bom(bytes) {
-        Some((encoding, _)) if encoding != UTF_8 => {
-            let text = encoding.decode_without_bom_handling_and_without_replacement(bytes)?;
-            let to_bytes = if encoding == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes };
-            let fixed = String::from_utf8(fix_utf8(text.as_bytes())?).ok()?;
-            fixed.encode_utf16().flat_map(to_bytes).collect()
-        }
-        _ => fix_utf8(bytes)?,
-    };
+    let fixed = edit_as_utf8(bytes, fix_utf8)?;
     // A fix must not change what the skill means.
     let after = read(&fixed).ok()?;
     (fixed != bytes && after.meta == before.meta).then_some(fixed)
@@ -61,8 +51,8 @@ fn raw_lines(mut bytes: &[u8]) -> impl Iterator<Item = (&[u8], &[u8])> {
         let end = memchr::memchr2(b'\n', b'\r', bytes).unwrap_or(bytes.len());
         let (content, rest) = bytes.split_at(end);
         let length = if rest.starts_with(b"\r\n") { 2 } else { rest.len().min(1) };
-        let ending;
-        (ending, bytes) = rest.split_at(length);
+        let (ending, next_lines) = rest.split_at(length);
+        bytes = next_lines;
         (end + length > 0).then_some((content, ending))
     })
 }

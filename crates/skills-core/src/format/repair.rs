@@ -231,7 +231,8 @@ impl Mended {
 
     fn quote(&mut self, field: &Field) {
         let written = self.written(field);
-        let (line, key) = (field.lines.start, &field.key);
+        let line = field.lines.start;
+        let key = &field.key;
         let is_sentence = field.is("description") || field.is("argument-hint");
         if !is_sentence && written.starts_with(['{', '[']) {
             let cause = format!("`{key}` has brackets, quotes or commas that do not match");
@@ -276,7 +277,8 @@ impl Mended {
     }
 
     fn report_repeats(&mut self) {
-        let (mut keys, mut texts) = (HashSet::new(), HashSet::new());
+        let mut keys = HashSet::new();
+        let mut texts = HashSet::new();
         for field in self.fields(0..self.lines.len()) {
             let text = self.lines[field.lines.clone()].join("\n");
             let inner = yaml::parse(&text).ok().and_then(|n| n.repeated_key().map(str::to_owned));

@@ -135,7 +135,8 @@ fn remove_see_also(lines: &mut Vec<String>, level: usize) {
 
 /// The specification allows only strings under `metadata`, so a list is joined with commas.
 fn set_metadata(lines: &mut Vec<String>, key: &str, names: &[String]) {
-    let (margin, value) = (margin(lines), names.join(", "));
+    let margin = margin(lines);
+    let value = names.join(", ");
     match find(lines, "metadata").filter(|field| !field.below().is_empty()) {
         Some(field) if names.is_empty() => edit_below(lines, field, |block| remove(block, key)),
         Some(field) => edit_below(lines, field, |block| set(block, key, &value)),

@@ -1,10 +1,10 @@
-use skills_core::Host;
+use skills_core::MachineProbe;
 
 use crate::read;
 
 struct Linux;
 
-impl Host for Linux {
+impl MachineProbe for Linux {
     fn has_program(&self, name: &str) -> bool {
         name == "sh"
     }
@@ -57,4 +57,30 @@ fn always_has_two_meanings() {
     let waived = "metadata: {openclaw: {always: true, os: [win32], requires: {bins: [jq]}}}";
     assert!(!read(waived).0.meta().always);
     assert_eq!(needs(waived), "win32");
+}
+
+#[test]
+#[allow(deprecated)]
+fn a_probe_written_for_the_former_name_still_serves() {
+    struct Bare;
+
+    impl skills_core::Host for Bare {
+        fn has_program(&self, _: &str) -> bool {
+            false
+        }
+
+        fn has_variable(&self, _: &str) -> bool {
+            false
+        }
+
+        fn os(&self) -> &str {
+            "linux"
+        }
+    }
+
+    let skill =
+        skills_core::Skill::from_text("plot", "---\nrequires: {bins: [gnuplot]}\n---\nPlot.");
+    let host: &dyn skills_core::Host = &Bare;
+    let availability = skill.unwrap().meta().requires.check(host);
+    assert_eq!(availability.missing().unwrap().bins, ["gnuplot"]);
 }

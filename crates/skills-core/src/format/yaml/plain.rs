@@ -5,10 +5,8 @@
 
 use std::{iter::Peekable, str::SplitTerminator};
 
-use super::{
-    MAX_FRONTMATTER_BYTES,
-    yaml::{self, Node},
-};
+use super::{Node, full, scalar::needs_escape};
+use crate::format::MAX_FRONTMATTER_BYTES;
 
 const MAX_MARGIN: usize = 16;
 const MAX_BRACKETS: usize = 16;
@@ -17,7 +15,7 @@ pub(super) fn parse(source: &str) -> Option<Node> {
     let is_simple = |byte: u8| matches!(byte, b' '..=b'~' | b'\n');
     // The fold has no early exit, so it compiles to vector instructions.
     let is_printable = source.bytes().fold(true, |all, byte| all & is_simple(byte))
-        || !source.contains(|c| c != '\n' && yaml::needs_escape(c));
+        || !source.contains(|c| c != '\n' && needs_escape(c));
     if !is_printable || !source.ends_with('\n') || source.len() > MAX_FRONTMATTER_BYTES {
         return None;
     }
@@ -139,7 +137,7 @@ fn by_full_parser(value: &str) -> Option<Node> {
     let stands_alone = value.starts_with(|c: char| c.is_alphanumeric() || "[{\"'".contains(c))
         && (is_quoted || !value.contains(['&', '*']))
         && value.matches(['[', '{']).count() <= MAX_BRACKETS;
-    match stands_alone.then(|| yaml::parse_fully(&format!("k: {value}\n")))? {
+    match stands_alone.then(|| full::parse(&format!("k: {value}\n")))? {
         Ok(Node::Map(mut entries)) => entries.pop().map(|(_, value)| value),
         _ => None,
     }
@@ -206,7 +204,7 @@ mod tests {
     fn it_reads_what_frontmatter_usually_is() {
         let source = "name: deploy\ndescription: Use when shipping,\n  or rolling back\n\n\
             notes: >-\n  one\n  two\ntags:\n- a\n- 'b'\nmetadata:\n  version: 1.0\n  os: [linux]\n";
-        assert_eq!(parse(source), Some(yaml::parse_fully(source).unwrap()));
+        assert_eq!(parse(source), Some(full::parse(source).unwrap()));
     }
 
     proptest! {
@@ -227,7 +225,7 @@ mod tests {
             for line in lines {
                 let longer = format!("{source}{line}");
                 if let Some(node) = parse(&longer) {
-                    prop_assert_eq!(Some(node), yaml::parse_fully(&longer).ok(), "{:?}", longer);
+                    prop_assert_eq!(Some(node), full::parse(&longer).ok(), "{:?}", longer);
                     source = longer;
                 }
             }
