@@ -3,51 +3,13 @@
 use std::path::Path;
 
 use safetensors::tensor::TensorInfo;
-use serde::Deserialize;
 
 use crate::{
-    Error,
+    Config, Error,
     layer::{Layer, Norm, Scratch},
     states::States,
     weights::{Tensor, Weights},
 };
-
-/// A model's sizes, as its `config.json` gives them.
-// The `Debug` form is part of a model's id, so a change here discards people's vectors.
-#[derive(Clone, Copy, Debug, Deserialize)]
-pub struct Config {
-    vocab_size: usize,
-    type_vocab_size: usize,
-    pub(crate) hidden_size: usize,
-    pub(crate) intermediate_size: usize,
-    num_hidden_layers: usize,
-    pub(crate) num_attention_heads: usize,
-    pub(crate) layer_norm_eps: f32,
-    max_position_embeddings: usize,
-}
-
-impl Config {
-    /// Room for the tokens that open and close a text, and for some between.
-    pub const FEWEST_POSITIONS: usize = 8;
-
-    /// The most tokens that a text may have.
-    pub fn positions(&self) -> usize {
-        self.max_position_embeddings
-    }
-
-    /// Refuses sizes that no model can have.
-    pub fn check(&self) -> Result<(), Error> {
-        let fits = self.hidden_size > 0
-            && self.hidden_size.is_multiple_of(self.num_attention_heads)
-            && self.type_vocab_size > 0
-            && self.max_position_embeddings >= Self::FEWEST_POSITIONS;
-        if fits {
-            Ok(())
-        } else {
-            Err(Error::Unreadable("its sizes do not fit together".to_owned()))
-        }
-    }
-}
 
 /// How the states of a text's tokens become one vector.
 #[derive(Clone, Copy, Debug)]
@@ -91,6 +53,7 @@ impl Bert {
     }
 
     /// The bytes of every tensor but the table of words, in a fixed order, for a fingerprint.
+    #[doc(hidden)]
     pub fn tensors(&self) -> impl Iterator<Item = &[u8]> {
         self.weights.taken()
     }

@@ -6,8 +6,7 @@ use rten_simd::SimdUnaryOp;
 use rten_vecmath::{Exp, Gelu};
 
 use crate::{
-    Error,
-    bert::Config,
+    Config, Error,
     product::{View, add_product},
     states::States,
     weights::{Tensor, Weights},

@@ -6,6 +6,8 @@
 //! A tensor framework would take minutes to compile, and would copy or rearrange all weights before
 //! the first message. Here they are used where they lie in the file.
 //!
+//! [`Bert`] loads the weights that a [`Config`] describes, and turns token ids into vectors.
+//!
 //! ```no_run
 //! use skills_bert::{Bert, Config, Pooling};
 //!
@@ -17,12 +19,14 @@
 //! ```
 
 mod bert;
+mod config;
 mod layer;
 mod product;
 mod states;
 mod weights;
 
-pub use bert::{Bert, Config, Pooling};
+pub use bert::{Bert, Pooling};
+pub use config::Config;
 
 /// Why a model cannot be run.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

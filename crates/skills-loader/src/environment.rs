@@ -9,14 +9,14 @@ use std::{
 };
 
 use etcetera::BaseStrategy;
-use skills_core::Host;
+use skills_core::MachineProbe;
 
 use crate::disk;
 
 /// A working directory, a user's folders and a set of variables.
 ///
 /// ```
-/// use skills_core::Host;
+/// use skills_core::MachineProbe;
 /// use skills_loader::Environment;
 ///
 /// let environment = Environment::new("work").with_variable("TOKEN", "x");
@@ -139,7 +139,7 @@ impl Default for Environment {
     }
 }
 
-impl Host for Environment {
+impl MachineProbe for Environment {
     fn has_program(&self, name: &str) -> bool {
         self.which(name).is_some()
     }

@@ -101,9 +101,13 @@ impl Folder {
 
     /// The scan, and the real directories that its links lead into.
     pub(crate) fn survey(&self) -> (Scan, Vec<PathBuf>) {
-        self.try_survey().unwrap_or_else(|problem| {
-            (Scan { skills: Vec::new(), problems: vec![problem.at(&self.path)] }, Vec::new())
-        })
+        match self.try_survey() {
+            Ok(survey) => survey,
+            Err(problem) => {
+                let scan = Scan { skills: Vec::new(), problems: vec![problem.at(&self.path)] };
+                (scan, Vec::new())
+            }
+        }
     }
 
     fn try_survey(&self) -> Result<(Scan, Vec<PathBuf>), Problem> {

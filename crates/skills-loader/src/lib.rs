@@ -2,6 +2,11 @@
 //!
 //! Knows nothing of prompts, ranking or how skills are written.
 //!
+//! - A [`Loader`] layers its sources into one catalog. A [`Folder`] is the usual source.
+//! - [`Places`] finds the default folders of a user and a project, in an [`Environment`].
+//! - [`Check`](check::Check) lints a library.
+//! - With the feature `watch`, a `Watcher` tells a long-running host when its folders change.
+//!
 //! ```
 //! use skills_core::{Layer, Scope};
 //! use skills_loader::{Folder, Loader};

@@ -4,17 +4,17 @@ mod merge;
 mod repeats;
 mod running;
 
-use std::{fmt, panic::resume_unwind, sync::Arc, time::Duration};
+use std::{any::Any, fmt, panic::resume_unwind, sync::Arc, time::Duration};
 
-use skills_core::{Catalog, Host, Layer, Registration, Scan, Scope, SkillSource};
+use skills_core::{Catalog, Layer, MachineProbe, Registration, Scan, Scope, SkillSource};
 use tokio::runtime::Handle;
 
-use self::running::Source;
+use self::running::{BlockingFolder, Source};
 pub(crate) use self::{
     merge::{Layered, Lists, merge},
     repeats::drop_repeats,
 };
-use crate::{Environment, Place};
+use crate::{Environment, Folder, Place};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 
@@ -27,15 +27,22 @@ const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 /// whatever varies from turn to turn.
 #[derive(Clone)]
 pub struct Loader {
-    inputs: Vec<(Layer, Scope, Input)>,
+    inputs: Vec<Input>,
     order: Vec<Layer>,
     lists: Lists,
-    host: Option<Arc<dyn Host>>,
+    machine: Option<Arc<dyn MachineProbe>>,
     timeout: Duration,
 }
 
 #[derive(Clone)]
-enum Input {
+struct Input {
+    layer: Layer,
+    scope: Scope,
+    skills: Skills,
+}
+
+#[derive(Clone)]
+enum Skills {
     Source(Arc<Source>),
     Scanned(Arc<Scan>),
 }
@@ -47,14 +54,20 @@ impl Loader {
             inputs: Vec::new(),
             order: Vec::new(),
             lists: Lists::default(),
-            host: None,
+            machine: None,
             timeout: DEFAULT_TIMEOUT,
         }
     }
 
     /// Adds a source.
     pub fn source(self, layer: Layer, scope: Scope, source: impl SkillSource + 'static) -> Self {
-        self.shared_source(layer, scope, Arc::new(source))
+        // Each source is scanned on a thread of its own, so a folder need not start a second.
+        match (&source as &dyn Any).downcast_ref::<Folder>() {
+            Some(folder) => {
+                self.shared_source(layer, scope, Arc::new(BlockingFolder(folder.clone())))
+            }
+            None => self.shared_source(layer, scope, Arc::new(source)),
+        }
     }
 
     /// Adds a source that others hold too.
@@ -64,31 +77,36 @@ impl Loader {
         scope: Scope,
         source: Arc<dyn SkillSource>,
     ) -> Self {
-        self.inputs.push((layer, scope, Input::Source(Source::new(source))));
+        self.inputs.push(Input { layer, scope, skills: Skills::Source(Source::new(source)) });
         self
     }
 
     /// Adds folders, such as [`Places::folders`](crate::Places::folders).
-    pub fn places(self, places: impl IntoIterator<Item = Place>) -> Self {
-        let add =
-            |loader: Self, place: Place| loader.source(place.layer, place.scope, place.folder);
-        places.into_iter().fold(self, add)
+    pub fn places(mut self, places: impl IntoIterator<Item = Place>) -> Self {
+        for place in places {
+            self = self.source(place.layer, place.scope, place.folder);
+        }
+        self
     }
 
     /// Adds skills that are already at hand.
     pub fn scanned(mut self, layer: Layer, scope: Scope, scan: Scan) -> Self {
-        self.inputs.push((layer, scope, Input::Scanned(scan.into())));
+        self.inputs.push(Input { layer, scope, skills: Skills::Scanned(scan.into()) });
         self
     }
 
     /// Adds, as [`Layer::Package`], every source that a linked crate has registered.
-    pub fn registered(self) -> Self {
-        let all = Registration::all().into_iter();
-        let mut sources: Vec<_> = all.map(|found| (found.package(), found.source())).collect();
-        sources.sort_by(|a, b| (a.0, a.1.name()).cmp(&(b.0, b.1.name())));
-        let add =
-            |loader: Self, (_, source)| loader.shared_source(Layer::Package, Scope::USER, source);
-        sources.into_iter().fold(self, add)
+    pub fn registered(mut self) -> Self {
+        let mut sources = Vec::new();
+        for registration in Registration::all() {
+            sources.push((registration.package(), registration.source()));
+        }
+        // Registrations come in whatever order the linker left them.
+        sources.sort_by_cached_key(|(package, source)| (*package, source.name().to_owned()));
+        for (_, source) in sources {
+            self = self.shared_source(Layer::Package, Scope::USER, source);
+        }
+        self
     }
 
     /// Orders the layers from low to high. Those left out stay below, in their default order.
@@ -110,8 +128,8 @@ impl Loader {
     }
 
     /// Sets the machine that requirements are checked against, anew on each load.
-    pub fn host(self, host: Arc<dyn Host>) -> Self {
-        Self { host: Some(host), ..self }
+    pub fn host(self, host: Arc<dyn MachineProbe>) -> Self {
+        Self { machine: Some(host), ..self }
     }
 
     /// Sets how long a load waits for its sources, which run side by side. The default is 30 s.
@@ -123,9 +141,10 @@ impl Loader {
     ///
     /// # Panics
     ///
-    /// Outside a Tokio runtime, or if the [`Host`] panics.
+    /// Outside a Tokio runtime, or if the [`MachineProbe`] panics.
     pub async fn load(&self) -> Catalog {
-        let (loader, runtime) = (self.clone(), Handle::current());
+        let loader = self.clone();
+        let runtime = Handle::current();
         match tokio::task::spawn_blocking(move || loader.load_on(&runtime)).await {
             Ok(catalog) => catalog,
             Err(error) if error.is_panic() => resume_unwind(error.into_panic()),
@@ -134,20 +153,27 @@ impl Loader {
     }
 
     fn load_on(mut self, runtime: &Handle) -> Catalog {
-        let rank = |layer: &Layer| (self.order.iter().position(|given| given == layer), *layer);
-        self.inputs.sort_by_key(|(layer, ..)| rank(layer));
-        let start = |(_, _, input): &(_, _, Input)| match input {
-            Input::Source(source) => source.start(runtime, self.timeout),
-            Input::Scanned(scan) => Scan::clone(scan).into(),
-        };
-        let started: Vec<_> = self.inputs.iter().map(start).collect();
-        let scans = self
-            .inputs
-            .into_iter()
-            .zip(started)
-            .map(|((layer, scope, _), running)| Layered { layer, scope, scan: running.finish() });
-        let host = self.host.unwrap_or_else(|| Arc::new(Environment::current()));
-        merge(scans.collect(), &self.lists, Some(&*host))
+        // A layer that the order leaves out has no position, and so comes before all that have one.
+        self.inputs.sort_by_key(|input| {
+            (self.order.iter().position(|layer| *layer == input.layer), input.layer)
+        });
+
+        // All are started before any is waited for, so that they run side by side.
+        let mut started = Vec::new();
+        for Input { layer, scope, skills } in self.inputs {
+            let running = match skills {
+                Skills::Source(source) => source.start(runtime, self.timeout),
+                Skills::Scanned(scan) => Scan::clone(&scan).into(),
+            };
+            started.push((layer, scope, running));
+        }
+        let mut scans = Vec::new();
+        for (layer, scope, running) in started {
+            scans.push(Layered { layer, scope, scan: running.finish() });
+        }
+
+        let machine = self.machine.unwrap_or_else(|| Arc::new(Environment::current()));
+        merge(scans, &self.lists, Some(&*machine))
     }
 }
 
@@ -159,9 +185,9 @@ impl Default for Loader {
 
 impl fmt::Debug for Loader {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let sources = self.inputs.iter().map(|(layer, _, input)| match input {
-            Input::Source(source) => (layer, source.name()),
-            Input::Scanned(_) => (layer, "scanned"),
+        let sources = self.inputs.iter().map(|input| match &input.skills {
+            Skills::Source(source) => (input.layer, source.name()),
+            Skills::Scanned(_) => (input.layer, "scanned"),
         });
         f.debug_struct("Loader")
             .field("sources", &Vec::from_iter(sources))

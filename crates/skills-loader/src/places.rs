@@ -118,7 +118,9 @@ impl Places {
     /// was left out. This blocks.
     pub fn instructions(&self) -> (Vec<Instructions>, Vec<Problem>) {
         let confinement = Confinement::to(&self.trusted());
-        let (mut found, mut problems, mut seen) = (Vec::new(), Vec::new(), Vec::new());
+        let mut found = Vec::new();
+        let mut problems = Vec::new();
+        let mut seen = Vec::new();
         let paths = self.project_dirs.iter().map(|dir| dir.join("AGENTS.md"));
         for path in paths.filter(|path| path.symlink_metadata().is_ok()) {
             let read =

@@ -101,13 +101,13 @@ impl Worker {
     fn run(mut self, signals: &mpsc::Receiver<Signal>, news: &watch::Sender<()>) {
         let mut last = None;
         loop {
-            let contents = self.look();
+            let contents = self.scan_while_watching();
             if last.as_ref() != Some(&contents) {
                 last = Some(contents);
                 news.send_replace(());
             }
-            let patience = if self.subscription.is_some() { SWEEP } else { POLL };
-            let Ok(first) = signals.recv_timeout(patience) else { continue };
+            let rescan_after = if self.subscription.is_some() { SWEEP } else { POLL };
+            let Ok(first) = signals.recv_timeout(rescan_after) else { continue };
             thread::sleep(SETTLING);
             for signal in [first].into_iter().chain(signals.try_iter()) {
                 match signal {
@@ -120,7 +120,7 @@ impl Worker {
     }
 
     /// Scans until the watches were in place before the scan, so that no change falls between.
-    fn look(&mut self) -> Vec<Contents> {
+    fn scan_while_watching(&mut self) -> Vec<Contents> {
         loop {
             let (scans, targets): (Vec<_>, Vec<_>) =
                 self.folders.iter().map(Folder::survey).unzip();

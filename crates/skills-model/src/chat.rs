@@ -1,6 +1,7 @@
 //! A language model behind an HTTP API.
 
 mod error;
+mod failure;
 mod messages;
 mod name;
 mod openai;
@@ -20,7 +21,8 @@ use skills_core::{
 use tracing::{instrument::WithSubscriber, subscriber::NoSubscriber};
 
 use crate::http;
-pub use error::{ChatError, ChatFailure};
+pub use error::ChatError;
+pub use failure::ChatFailure;
 pub use settings::ChatSettings;
 use settings::Route;
 
@@ -37,11 +39,10 @@ impl ChatModel {
     ///
     /// Installs `ring` as the process's `rustls` provider, unless there is one already.
     pub fn new(settings: ChatSettings) -> Result<Self, ChatError> {
-        let connected = settings.route().and_then(|route| Ok((client()?, route)));
-        match connected {
-            Ok((client, route)) => Ok(Self { settings, client, route }),
-            Err(failure) => Err(ChatError::new(&settings, failure)),
-        }
+        let error = |failure| ChatError::new(&settings, failure);
+        let route = settings.route().map_err(error)?;
+        let client = client().map_err(error)?;
+        Ok(Self { settings, client, route })
     }
 
     async fn attempt(&self, request: &Request) -> Result<Response, ChatFailure> {

@@ -12,9 +12,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use rayon::prelude::*;
 use skills_bert::{Bert, Pooling};
-use skills_core::{BoxError, Digest, Embedder};
+use skills_core::{BoxError, Digest, Embedder, parallel};
 
 pub use error::EmbeddingError;
 use folder::Folder;
@@ -126,13 +125,12 @@ impl Embedder for SentenceModel {
         for text in texts {
             tokens.push(self.tokenize(text)?);
         }
-        let batches = batches(&tokens);
-        // A message needs no pool of threads to be started.
-        if let [batch] = batches[..] {
-            return self.embed_batch(batch);
+        let batches = batches(&tokens).into_iter();
+        let mut vectors = Vec::with_capacity(texts.len());
+        for batch in parallel::map(batches, usize::MAX, |batch| self.embed_batch(batch)) {
+            vectors.extend(batch?);
         }
-        let batches = batches.into_par_iter().map(|batch| self.embed_batch(batch));
-        Ok(batches.collect::<Result<Vec<_>, _>>()?.concat())
+        Ok(vectors)
     }
 }
 

@@ -1,9 +1,11 @@
 //! Language models and sentence embeddings, behind the traits of `skills-core`.
 //!
-//! Knows nothing of skills. The feature `chat` gives `ChatModel`, a
-//! [`Model`](skills_core::Model) on OpenAI, Anthropic, Gemini, Ollama or any OpenAI-compatible URL.
-//! The feature `embeddings` gives `SentenceModel`, an [`Embedder`](skills_core::Embedder) that runs
-//! on this machine's CPU, and `Hub`, which downloads one.
+//! Knows nothing of skills.
+//!
+//! - With the feature `chat`, `ChatModel` is a [`Model`](skills_core::Model) on OpenAI, Anthropic,
+//!   Gemini, Ollama or any OpenAI-compatible URL. `ChatSettings` says which.
+//! - With the feature `embeddings`, `SentenceModel` is an [`Embedder`](skills_core::Embedder) that
+//!   runs on this machine's CPU, and `Hub` downloads one.
 //!
 //! ```
 //! # #[cfg(feature = "chat")]

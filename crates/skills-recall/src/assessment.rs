@@ -1,15 +1,16 @@
 //! The chances of the skills for one message.
 
-use std::cell::OnceCell;
+use std::{cell::OnceCell, sync::Arc};
 
 use foldhash::HashMap;
 use serde::Serialize;
 use skills_core::{Entry, Layer, Ranker};
 
 use crate::{
-    Finding, Query, Recaller,
-    chance::{Tally, logistic, logit},
+    Evidence, Finding, Query,
+    chance::{Fitted, Tally},
     evidence::{Kind, Situation, job::Jobs, words::Words},
+    odds::{logistic, logit},
     semantic::UNRELATED,
 };
 
@@ -34,9 +35,20 @@ pub struct Contribution {
     pub reason: String,
 }
 
+/// How evidence becomes a chance, and what chance is enough. It is the same for every message.
+#[derive(Clone)]
+pub(crate) struct Weighing {
+    pub(crate) fitted: Arc<Fitted>,
+    pub(crate) least_chance: f32,
+    /// Outsiders' kinds of evidence.
+    pub(crate) evidence: Vec<Arc<dyn Evidence>>,
+    /// An outsider's ranker, which takes the place of the built-in kinds.
+    pub(crate) ranker: Option<Arc<dyn Ranker>>,
+}
+
 /// The evidence on one message. Skills are positions in the catalog.
 pub(crate) struct Assessment<'a> {
-    pub(crate) recaller: &'a Recaller,
+    pub(crate) weighing: &'a Weighing,
     pub(crate) situation: &'a Situation<'a>,
     pub(crate) words: &'a Words<'a>,
     pub(crate) jobs: &'a Jobs<'a>,
@@ -50,7 +62,7 @@ pub(crate) struct Assessment<'a> {
 
 impl<'a> Assessment<'a> {
     pub(crate) fn new(
-        recaller: &'a Recaller,
+        weighing: &'a Weighing,
         situation: &'a Situation<'a>,
         words: &'a Words<'a>,
         jobs: &'a Jobs<'a>,
@@ -58,7 +70,7 @@ impl<'a> Assessment<'a> {
     ) -> Self {
         let catalog = situation.index.catalog();
         let mut findings = Vec::new();
-        for evidence in &recaller.evidence {
+        for evidence in &weighing.evidence {
             for finding in evidence.find(situation.query, catalog) {
                 let position = catalog.position(&finding.skill);
                 if let Some(position) = position.filter(|_| finding.log_odds.is_finite()) {
@@ -66,8 +78,8 @@ impl<'a> Assessment<'a> {
                 }
             }
         }
-        let ranked = recaller.ranker.as_deref().map(|ranker| chances_by(ranker, situation));
-        Self { recaller, situation, words, jobs, kinds, ranked, findings, scores: OnceCell::new() }
+        let ranked = weighing.ranker.as_deref().map(|ranker| chances_by(ranker, situation));
+        Self { weighing, situation, words, jobs, kinds, ranked, findings, scores: OnceCell::new() }
     }
 
     pub(crate) fn query(&self) -> &'a Query<'a> {
@@ -144,7 +156,7 @@ impl<'a> Assessment<'a> {
         by_score.retain(|(_, score)| *score >= unrelated);
         let mut ranking: Vec<usize> = by_score.into_iter().map(|(position, _)| position).collect();
 
-        let is_likely = |position: &usize| self.chance(*position) >= self.recaller.least_chance;
+        let is_likely = |position: &usize| self.chance(*position) >= self.weighing.least_chance;
         if let Some(likeliest) = by_chance.next().filter(is_likely)
             && !ranking.first().is_some_and(is_likely)
         {
@@ -187,7 +199,7 @@ impl<'a> Assessment<'a> {
     }
 
     fn tally(&self) -> Tally<'a> {
-        let weights = &self.recaller.fitted.weights;
+        let weights = &self.weighing.fitted.weights;
         Tally::new(if self.query().likeness.is_some() {
             &weights.semantic
         } else {

@@ -17,7 +17,7 @@ const BODY_CHANCE: f32 = 0.6;
 /// one of 1,000 tokens needs a chance of 0.75, and one of 4,000 needs 0.94.
 const WASTE_TOKENS: f32 = 250.0;
 /// Two skills do one job if their descriptions have this share of their words in common.
-const TWINS: f32 = 0.7;
+const SAME_DESCRIPTION: f32 = 0.7;
 
 /// How readily recall speaks up.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -107,7 +107,7 @@ pub(crate) fn choose<'a>(assessment: &Assessment<'a>) -> Choices<'a> {
 impl<'a> Choices<'a> {
     fn add_by_chance(&mut self, assessment: &Assessment<'a>, room: usize) {
         let candidates = assessment.likeliest();
-        let least = assessment.recaller.least_chance;
+        let least = assessment.weighing.least_chance;
         // Once a skill gets only a pointer, so do all that are less likely.
         let mut may_be_whole = true;
         for &(position, chance) in candidates.iter().filter(|(_, chance)| *chance >= least) {
@@ -272,10 +272,10 @@ fn does_the_job_of(assessment: &Assessment, other: usize, position: usize) -> bo
     }
     let role = assessment.jobs.role(position).filter(|role| role.suitability >= DOES_JOB);
     role.is_some_and(|role| assessment.jobs.suitability(other, role.job) >= DOES_JOB)
-        || are_twins(entry, assessment.entry(other))
+        || are_described_alike(entry, assessment.entry(other))
 }
 
-fn are_twins(one: &Entry, other: &Entry) -> bool {
+fn are_described_alike(one: &Entry, other: &Entry) -> bool {
     let words = |entry: &Entry| -> Vec<_> {
         let terms = Message::new(entry.description()).terms;
         terms.iter().filter(|term| !term.is_pair).map(|term| term.key).collect()
@@ -283,5 +283,5 @@ fn are_twins(one: &Entry, other: &Entry) -> bool {
     let own = words(one);
     let others = words(other);
     let shared = own.iter().filter(|word| others.binary_search(word).is_ok()).count();
-    shared > 1 && shared as f32 >= TWINS * own.len().max(others.len()) as f32
+    shared > 1 && shared as f32 >= SAME_DESCRIPTION * own.len().max(others.len()) as f32
 }

@@ -80,7 +80,7 @@ impl Reader {
         if !entry.is_anti_pattern() {
             let claimed = self.words_claimed(DESCRIPTION);
             for (job, strength) in suitability::of(&name, &claimed, entry.description()) {
-                visit(Key::of_job(job), Impact { strength, is_declared: true });
+                visit(job.key(), Impact { strength, is_declared: true });
             }
         }
         entry.meta().triggers.iter().for_each(|trigger| self.passage(trigger, DESCRIPTION));
@@ -126,7 +126,8 @@ impl Reader {
     }
 
     fn body(&mut self, body: &str) {
-        let (mut is_code, mut section) = (false, 1.0);
+        let mut is_code = false;
+        let mut section = 1.0;
         for line in body.lines().map(str::trim_start) {
             is_code ^= line.starts_with("```") || line.starts_with("~~~");
             if is_code {

@@ -24,8 +24,8 @@ pub fn cues(text: &str) -> Vec<(String, f32)> {
 
 /// The same recaller with other weights, and another chance that a skill needs.
 pub fn refitted(mut recaller: Recaller, fitted: Arc<Fitted>, least_chance: f32) -> Recaller {
-    recaller.fitted = fitted;
-    recaller.least_chance = least_chance;
+    recaller.weighing.fitted = fitted;
+    recaller.weighing.least_chance = least_chance;
     recaller
 }
 

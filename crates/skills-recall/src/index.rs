@@ -14,11 +14,12 @@ use std::{
 
 use parts::Part;
 pub(crate) use roles::Roles;
+pub use score::WordScore;
 pub(crate) use score::{Matches, TermMatch};
 use skills_core::{Catalog, Entry, Hit, Ranker};
 
 use crate::{
-    Languages, WordScore,
+    Languages,
     message::Message,
     segment::{Damaged, Segment},
 };
@@ -81,6 +82,7 @@ impl Index {
     /// the same library, it reads no file again that is in memory. Of several processes that lack
     /// the same file, one builds it while the others wait. A file that cannot be written costs
     /// only time.
+    #[doc(hidden)]
     pub fn split_among<'f>(
         file_of: impl Fn(&Entry) -> &'f Path,
         catalog: impl Into<Arc<Catalog>>,
@@ -123,10 +125,13 @@ impl Index {
     /// What each word and pair of `text` adds to the score of the entry at `position`.
     pub(crate) fn word_scores(&self, text: &str, position: usize) -> Vec<WordScore> {
         let message = Message::new(text);
-        let matches = iter::zip(&message.terms, self.matches(&message).of_entry(position));
-        (matches.filter(|(_, found)| found.score > 0.0))
-            .map(|(term, found)| WordScore { word: message.spelling(term), score: found.score })
-            .collect()
+        let mut scores = Vec::new();
+        for (term, found) in iter::zip(&message.terms, self.matches(&message).of_entry(position)) {
+            if found.score > 0.0 {
+                scores.push(WordScore { word: message.spelling(term), score: found.score });
+            }
+        }
+        scores
     }
 
     pub(crate) fn matches(&self, message: &Message) -> Matches<'_> {

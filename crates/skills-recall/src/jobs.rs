@@ -15,6 +15,8 @@ use serde::Deserialize;
 
 pub use classifier::Classifier;
 
+use crate::key::Key;
+
 /// An everyday job, or a kind of message that wants none.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Job(usize);
@@ -76,6 +78,12 @@ impl Job {
     /// Words that go on from "the message is about".
     pub(crate) fn about(self) -> &'static str {
         &self.definition().about
+    }
+
+    /// What the index files the skills that suit it under.
+    pub(crate) fn key(self) -> Key {
+        // No word has a space in it.
+        Key::of(&format!("job {}", self.id()))
     }
 
     fn definition(self) -> &'static Definition {

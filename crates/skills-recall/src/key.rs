@@ -4,8 +4,6 @@ use std::num::NonZeroU64;
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use crate::jobs::Job;
-
 /// How many buckets a segment has.
 pub(crate) const BUCKETS: usize = 1 << 12;
 
@@ -28,19 +26,14 @@ impl Key {
 
     /// The key of two adjacent words, in either order: "rotate the key" meets "key rotation".
     pub(crate) fn beside(self, other: Self) -> Self {
-        let (low, high) = (self.0.min(other.0).get(), self.0.max(other.0).get());
+        let low = self.0.min(other.0).get();
+        let high = self.0.max(other.0).get();
         Self::new(xxh3_64_with_seed(&low.to_le_bytes(), high))
     }
 
     /// The key of this word as a part of a skill's name.
     pub(crate) fn in_name(self) -> Self {
         Self::new(!self.0.get())
-    }
-
-    /// Held by the skills that suit a job.
-    pub(crate) fn of_job(job: Job) -> Self {
-        // No word has a space in it.
-        Self::of(&format!("job {}", job.id()))
     }
 
     pub(crate) fn bucket(self) -> usize {

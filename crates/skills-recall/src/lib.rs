@@ -2,6 +2,13 @@
 //!
 //! Knows nothing of where skills come from: give it a [`Catalog`](skills_core::Catalog).
 //!
+//! - An [`Index`] knows the skills' words and the everyday jobs that they are for. Ask it a
+//!   [`Query`].
+//! - A [`Recaller`] adds the project's [`Languages`] and what was taught ([`Lessons`]), and gives
+//!   each [`Pick`] its chance of being wanted.
+//! - Implement [`Evidence`] to add what only your host knows. [`semantic`] adds embeddings.
+//! - An [`Explanation`] tells why a skill was or was not picked.
+//!
 //! ```
 //! use skills_core::{Catalog, Skill};
 //! use skills_recall::{Index, Query};
@@ -16,10 +23,6 @@
 //! assert_eq!(index.recall(&Query::new("thanks, that works")), []);
 //! # Ok::<(), skills_core::Problem>(())
 //! ```
-//!
-//! An [`Index`] knows the skills' words, and the everyday jobs that they are for. A [`Recaller`]
-//! adds the project's [`Languages`], what was taught ([`Lessons`]) and any [`Evidence`] of your
-//! own, and gives each [`Pick`] its chance of being wanted.
 
 // The fitted model's types are public only through `fitting`.
 #![cfg_attr(not(feature = "unstable-fitting"), allow(unreachable_pub))]
@@ -40,12 +43,14 @@ mod language;
 mod lessons;
 mod mention;
 mod message;
+mod odds;
 mod query;
 mod recall;
 mod recaller;
 mod rehearsal;
 mod segment;
 pub mod semantic;
+mod similarity;
 mod triggers;
 mod typed;
 mod why;
@@ -54,10 +59,11 @@ mod words;
 pub use assessment::Contribution;
 pub use choice::{Eagerness, Pick};
 pub use evidence::{Evidence, Finding};
-pub use index::Index;
+pub use index::{Index, WordScore};
 pub use language::Languages;
 pub use lessons::{Example, Lessons};
-pub use query::{Bar, Query, Similarity};
+pub use query::Query;
 pub use recaller::Recaller;
+pub use similarity::{Bar, Similarity};
 pub use triggers::{Case, Effect, ExpectedTool, Outcome, TriggerTests};
-pub use why::{Explanation, Rival, Verdict, WordScore};
+pub use why::{Explanation, Rival, Verdict};

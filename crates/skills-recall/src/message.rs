@@ -30,15 +30,18 @@ pub(crate) struct Term {
 
 impl Message {
     pub(crate) fn new(text: &str) -> Self {
-        let (mut spellings, mut terms) = (Vec::new(), Vec::new());
+        let mut spellings = Vec::new();
+        let mut terms = Vec::new();
         for sentence in ends(text).split_inclusive('\n').flat_map(|line| line.split(". ")) {
             let is_shouted = !sentence.contains(char::is_lowercase);
-            let (mut is_first, mut previous) = (true, None);
+            let mut is_first = true;
+            let mut previous = None;
             words::split(sentence, |word| {
                 let skipped = usize::from(std::mem::take(&mut is_first));
                 let Some(stem) = english::stem(word) else { return };
                 let is_proper = !is_shouted && word.chars().skip(skipped).any(char::is_uppercase);
-                let (key, at) = (Key::of(&stem), spellings.len());
+                let key = Key::of(&stem);
+                let at = spellings.len();
                 let grammar = if words::is_grammar(word) { GRAMMAR } else { 1.0 };
                 let case = if is_proper { PROPER_NAME } else { 1.0 };
                 let commonness = english::commonness(&stem);

@@ -1,9 +1,8 @@
 //! A message, and how skills are to be chosen for it.
 
-use serde::Serialize;
 use skills_core::{Entry, Given};
 
-use crate::semantic::Likeness;
+use crate::similarity::{Bar, Likeness, Similarity};
 
 /// Two or three skills help an agent more than a longer list does.
 const DEFAULT_LIMIT: usize = 3;
@@ -23,31 +22,6 @@ pub struct Query<'a> {
     pointed: Option<&'a Given>,
     includes_always_on: bool,
     always_on_held: Option<&'a Given>,
-}
-
-/// How good a score must be for its skill to be recalled, in a query with a [`Similarity`].
-/// Any other query goes by chances, and by an [`Eagerness`](crate::Eagerness).
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Bar {
-    /// Nothing is recalled unless the best score reaches this.
-    pub floor: f32,
-    /// Another skill must reach this share of the best score.
-    pub ratio: f32,
-}
-
-/// A second opinion on a message, such as the cosines of embeddings. A skill's score becomes
-/// `ln(1 + lexical score) + similarity`.
-#[derive(Clone, Copy, Debug)]
-pub struct Similarity<'a> {
-    /// One for each of the catalog's entries, in order. A missing one counts as zero.
-    pub scores: &'a [f32],
-    /// The bar for the fused scores.
-    pub bar: Bar,
-}
-
-impl Bar {
-    /// The bar for lexical scores.
-    pub const LEXICAL: Self = Self { floor: 0.7, ratio: 0.6 };
 }
 
 impl<'a> Query<'a> {

@@ -5,12 +5,12 @@ use std::{fmt, sync::Arc};
 use skills_core::{Cause, Entry, Ranker, Scope};
 
 use crate::{
-    Eagerness, Evidence, Index, Languages, Lessons, Outcome, Pick, Query, TriggerTests,
-    assessment::Assessment,
+    Eagerness, Evidence, Index, Languages, Lessons, Pick, Query,
+    assessment::{Assessment, Weighing},
     chance::Fitted,
     choice,
     evidence::{
-        Kind, Situation, job::Jobs, meaning::Meaning, message::Sort, previous::Previous,
+        Kind, Situation, job::Jobs, meaning::Meaning, message::MessageSort, previous::Previous,
         project::Project, teaching::Teaching, words::Words,
     },
     typed::Typed,
@@ -22,31 +22,27 @@ use crate::{
 #[must_use]
 pub struct Recaller {
     index: Index,
-    pub(crate) fitted: Arc<Fitted>,
-    pub(crate) least_chance: f32,
     languages: Languages,
     lessons: Option<(Arc<Lessons>, Scope)>,
-    pub(crate) evidence: Vec<Arc<dyn Evidence>>,
-    pub(crate) ranker: Option<Arc<dyn Ranker>>,
+    pub(crate) weighing: Weighing,
 }
 
 impl Recaller {
     /// Recalls from `index`, knowing nothing else.
     pub fn new(index: Index) -> Self {
-        Self {
-            index,
+        let weighing = Weighing {
             fitted: Fitted::shipped(),
             least_chance: Eagerness::default().least_chance(),
-            languages: Languages::default(),
-            lessons: None,
             evidence: Vec::new(),
             ranker: None,
-        }
+        };
+        Self { index, languages: Languages::default(), lessons: None, weighing }
     }
 
     /// Moves the trade-off between missed skills and wrong ones.
-    pub fn with_eagerness(self, eagerness: Eagerness) -> Self {
-        Self { least_chance: eagerness.least_chance(), ..self }
+    pub fn with_eagerness(mut self, eagerness: Eagerness) -> Self {
+        self.weighing.least_chance = eagerness.least_chance();
+        self
     }
 
     /// Prefers the skills for the project's programming languages to those for others.
@@ -56,20 +52,21 @@ impl Recaller {
 
     /// Goes by what was taught. The lessons of `project` count for more than the others.
     pub fn with_lessons(self, lessons: Arc<Lessons>, project: Scope) -> Self {
-        let lessons = Some((lessons, project)).filter(|(lessons, _)| !lessons.is_empty());
+        let lessons = if lessons.is_empty() { None } else { Some((lessons, project)) };
         Self { lessons, ..self }
     }
 
     /// Adds a kind of evidence.
     pub fn with_evidence(mut self, evidence: Arc<dyn Evidence>) -> Self {
-        self.evidence.push(evidence);
+        self.weighing.evidence.push(evidence);
         self
     }
 
     /// Replaces the built-in evidence with a ranker of the same catalog, whose scores are taken
     /// for chances from 0 to 1. Mentions, links, sessions and added evidence work as before.
-    pub fn with_ranker(self, ranker: Arc<dyn Ranker>) -> Self {
-        Self { ranker: Some(ranker), ..self }
+    pub fn with_ranker(mut self, ranker: Arc<dyn Ranker>) -> Self {
+        self.weighing.ranker = Some(ranker);
+        self
     }
 
     /// The index that it recalls from.
@@ -107,16 +104,12 @@ impl Recaller {
         })
     }
 
-    /// Tries each case as the first message of a conversation.
-    pub fn test(&self, tests: &TriggerTests) -> Vec<Outcome> {
-        tests.cases.iter().map(|case| case.judge(self.why(&case.skill, &case.query()))).collect()
-    }
-
     /// Lends `work` the evidence on a message. The kinds borrow from each other, so they cannot
     /// be returned.
     pub(crate) fn assess<T>(&self, query: &Query, work: impl FnOnce(&Assessment) -> T) -> T {
-        let untaught = query.is_test.then(|| self.index.without_prompt(query.text)).flatten();
-        let classifier = &self.fitted.classifier;
+        // A test must not pass because its own prompt was once kept for the skill.
+        let untaught = if query.is_test { self.index.without_prompt(query.text) } else { None };
+        let classifier = &self.weighing.fitted.classifier;
         let message = Typed::new(query.text);
         let situation = Situation {
             index: untaught.as_ref().unwrap_or(&self.index),
@@ -126,7 +119,7 @@ impl Recaller {
             message,
         };
 
-        let sort = Sort(&situation);
+        let sort = MessageSort(&situation);
         let words = Words::new(&situation);
         let jobs = Jobs::new(&situation, &words);
         let project = Project(&situation);
@@ -139,10 +132,16 @@ impl Recaller {
             .map(|(lessons, project)| Teaching::new(lessons, project, &situation, &jobs));
 
         let mut kinds: Vec<&dyn Kind> = vec![&sort, &words, &jobs, &project];
-        kinds.extend(meaning.as_ref().map(|kind| kind as &dyn Kind));
-        kinds.extend(previous.as_ref().map(|kind| kind as &dyn Kind));
-        kinds.extend(teaching.as_ref().map(|kind| kind as &dyn Kind));
-        work(&Assessment::new(self, &situation, &words, &jobs, kinds))
+        if let Some(meaning) = &meaning {
+            kinds.push(meaning);
+        }
+        if let Some(previous) = &previous {
+            kinds.push(previous);
+        }
+        if let Some(teaching) = &teaching {
+            kinds.push(teaching);
+        }
+        work(&Assessment::new(&self.weighing, &situation, &words, &jobs, kinds))
     }
 }
 

@@ -5,15 +5,13 @@ mod file;
 
 use std::{
     iter,
-    num::NonZero,
     path::PathBuf,
     sync::{Mutex, OnceLock},
-    thread,
 };
 
 use bucket::{Bucket, Tagged};
 pub(crate) use bucket::{MAX_DOCUMENTS, Posting};
-use skills_core::Entry;
+use skills_core::{Entry, parallel};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::{
@@ -62,10 +60,10 @@ impl Segment {
     pub(crate) fn build(entries: &[&Entry]) -> Self {
         let threads = match entries.len() / SKILLS_PER_THREAD {
             0 | 1 => 1,
-            useful => thread::available_parallelism().map_or(1, NonZero::get).min(useful),
+            useful => parallel::cores().min(useful),
         };
         let share = entries.len().div_ceil(threads).max(1);
-        let runs = in_parallel(entries.chunks(share).enumerate(), |(run, entries)| {
+        let runs = parallel::map(entries.chunks(share).enumerate(), threads, |(run, entries)| {
             invert(entries, run * share)
         });
 
@@ -73,12 +71,16 @@ impl Segment {
         let mut piles = vec![Vec::new(); BUCKETS];
         for (its_fingerprints, its_buckets) in runs {
             fingerprints.extend(its_fingerprints);
-            iter::zip(&mut piles, its_buckets).for_each(|(pile, bucket)| pile.push(bucket));
+            for (pile, bucket) in iter::zip(&mut piles, its_buckets) {
+                pile.push(bucket);
+            }
         }
-        let buckets = in_parallel(piles.chunks_mut(BUCKETS.div_ceil(threads)), |piles| {
-            let sorted = piles.iter_mut().map(|pile| Bucket::new(std::mem::take(pile).concat()));
-            sorted.collect::<Vec<_>>()
-        });
+        let buckets =
+            parallel::map(piles.chunks_mut(BUCKETS.div_ceil(threads)), threads, |piles| {
+                let sorted =
+                    piles.iter_mut().map(|pile| Bucket::new(std::mem::take(pile).concat()));
+                sorted.collect::<Vec<_>>()
+            });
         Self::new(fingerprints, buckets.into_iter().flatten())
     }
 
@@ -146,20 +148,4 @@ fn invert(entries: &[&Entry], first: usize) -> (Vec<Fingerprint>, Vec<Vec<Tagged
         body.map_or(Fingerprint::UNREAD, |_| Fingerprint::of(entry))
     });
     (fingerprints.collect(), buckets)
-}
-
-/// Does the first job on this thread, and each other one on its own.
-fn in_parallel<J: Send, T: Send>(
-    mut jobs: impl Iterator<Item = J>,
-    work: impl Fn(J) -> T + Sync,
-) -> Vec<T> {
-    let work = &work;
-    thread::scope(|scope| {
-        let first = jobs.next();
-        let others: Vec<_> = jobs.map(|job| scope.spawn(move || work(job))).collect();
-        let others = others
-            .into_iter()
-            .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        first.map(work).into_iter().chain(others).collect()
-    })
 }

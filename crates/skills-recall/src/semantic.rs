@@ -36,15 +36,13 @@ use std::{fmt, sync::Arc};
 
 use skills_core::{BoxError, Embedder, Entry, Hit};
 
-use crate::{Bar, Index, Query, Similarity};
+pub use crate::similarity::Likeness;
+use crate::{Index, Query, similarity::WEIGHT};
 use vector::Vector;
 pub use vectors::Vectors;
 
-// These were fitted with all-MiniLM-L6-v2; docs/semantic-recall.md has the method.
+// Fitted with all-MiniLM-L6-v2; docs/semantic-recall.md has the method.
 
-/// What a cosine counts for, beside `ln(1 + lexical score)`.
-const WEIGHT: f32 = 1.5;
-const RATIO: f32 = 0.7;
 /// Any two texts are a little alike. Under this fused score they have nothing in common.
 pub(crate) const UNRELATED: f32 = 0.25;
 
@@ -89,31 +87,4 @@ impl fmt::Debug for Meanings {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Meanings").field("model", &self.embedder.id()).finish_non_exhaustive()
     }
-}
-
-/// How near each skill of a catalog lies to one message.
-#[derive(Clone, Debug, Default)]
-pub struct Likeness {
-    /// Weighted cosines, in the catalog's order.
-    scores: Vec<f32>,
-    /// The message's own vector.
-    pub(crate) message: Vec<f32>,
-}
-
-impl Likeness {
-    /// What [`Query::similarity`] takes, with the floor and ratio that suit fused scores.
-    pub fn similarity(&self) -> Similarity<'_> {
-        let bar = Bar { floor: floor(self.scores.len()), ratio: RATIO };
-        Similarity { scores: &self.scores, bar }
-    }
-
-    /// In the catalog's order. There are none for a message without words.
-    pub(crate) fn cosines(&self) -> Vec<f32> {
-        self.scores.iter().map(|score| score / WEIGHT).collect()
-    }
-}
-
-/// The more skills there are, the nearer one of them lies to small talk by chance.
-fn floor(skills: usize) -> f32 {
-    0.935 * (skills.max(1) as f32 / 3000.0).powf(0.055)
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use skills_core::{Problem, ResourceError, Skill, format};
 use toml::Spanned;
 
-use crate::{Explanation, Index, Query, Verdict};
+use crate::{Explanation, Index, Query, Recaller, Verdict};
 
 const CODE: &str = "invalid-trigger-tests";
 
@@ -197,6 +197,13 @@ impl Case {
     pub fn judge(&self, why: Explanation) -> Outcome {
         let is_known = !matches!(why.verdict, Verdict::Unknown { .. });
         Outcome { case: self.clone(), passed: is_known && why.is_recalled() == self.recalls, why }
+    }
+}
+
+impl Recaller {
+    /// Tries each case as the first message of a conversation.
+    pub fn test(&self, tests: &TriggerTests) -> Vec<Outcome> {
+        tests.cases.iter().map(|case| case.judge(self.why(&case.skill, &case.query()))).collect()
     }
 }
 

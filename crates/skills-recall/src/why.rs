@@ -6,7 +6,7 @@ use serde::Serialize;
 use skills_core::{Availability, Cause, Entry, HiddenBy, Layer, Lookup, text::one_line};
 
 use crate::{
-    Bar, Contribution, Index, Query, Recaller,
+    Bar, Contribution, Index, Query, Recaller, WordScore,
     assessment::Assessment,
     choice::{self, Choice, Choices},
 };
@@ -94,16 +94,6 @@ pub enum Verdict {
     },
 }
 
-/// What a word, or a pair of words, of the message adds to a skill's lexical score.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct WordScore {
-    /// The word.
-    pub word: String,
-    /// What it adds.
-    pub score: f32,
-}
-
 /// A skill that came before the one in question.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -135,7 +125,7 @@ fn explain(assessment: &Assessment, name: &str) -> Explanation {
         score: 0.0,
         bar: query.bar(),
         chance: 0.0,
-        least_chance: query.similarity.is_none().then_some(assessment.recaller.least_chance),
+        least_chance: query.similarity.is_none().then_some(assessment.weighing.least_chance),
         evidence: Vec::new(),
         words: Vec::new(),
         rivals: Vec::new(),
@@ -222,7 +212,7 @@ fn verdict(assessment: &Assessment, entry: &Entry, choices: &Choices) -> Verdict
 /// Whether the skill would be recalled if there were room.
 fn is_good_enough(assessment: &Assessment, position: usize, choices: &Choices) -> bool {
     let Some(similarity) = assessment.query().similarity else {
-        return assessment.chance(position) >= assessment.recaller.least_chance;
+        return assessment.chance(position) >= assessment.weighing.least_chance;
     };
     let has_match = choices.chosen.iter().any(|choice| choice.cause == Cause::Match);
     let share = if has_match { similarity.bar.ratio } else { 1.0 };

@@ -101,7 +101,8 @@ fn write_dir(dir: &Dir, output: &mut impl Write, record: &mut Vec<u8>) -> io::Re
 }
 
 fn read_dir(input: &mut impl Read, record: &mut Vec<u8>) -> Option<Dir> {
-    let (length, checksum) = (u64::from_le_bytes(read_array(input)?), read_array(input)?);
+    let length = u64::from_le_bytes(read_array(input)?);
+    let checksum = read_array(input)?;
     record.clear();
     input.take(length).read_to_end(record).ok()?;
     if Digest::of(&record).to_bytes() != checksum {

@@ -11,17 +11,17 @@ use skills_core::Problem;
 
 use crate::confinement;
 
-/// The way that a walk took to a part of the tree: the root, or a link below another way.
+/// The route that a walk took to a part of the tree: the root, or a link below another route.
 #[derive(Debug)]
-pub(super) struct Way {
+pub(super) struct Route {
     /// How many bytes of a relative path lead up to `real`.
     prefix: usize,
     real: PathBuf,
-    /// Where the link really lies, and the way to it.
-    from: Option<(PathBuf, Arc<Way>)>,
+    /// Where the link really lies, and the route to it.
+    from: Option<(PathBuf, Arc<Route>)>,
 }
 
-impl Way {
+impl Route {
     pub(super) fn root(real: PathBuf) -> Arc<Self> {
         Arc::new(Self { prefix: 0, real, from: None })
     }
@@ -39,7 +39,7 @@ impl Way {
 
     /// The real places of the links that were followed to get here.
     fn links(&self) -> impl Iterator<Item = &Path> {
-        iter::successors(self.from.as_ref(), |(_, way)| way.from.as_ref()).map(|(at, _)| &**at)
+        iter::successors(self.from.as_ref(), |(_, route)| route.from.as_ref()).map(|(at, _)| &**at)
     }
 }
 
@@ -49,19 +49,19 @@ impl Way {
 pub(super) struct Followed(pub(super) HashSet<PathBuf>);
 
 impl Followed {
-    /// The way through the link at `relative`, or `None` if another link has led to `target`.
+    /// The route through the link at `relative`, or `None` if another link has led to `target`.
     pub(super) fn follow(
         &mut self,
-        way: &Arc<Way>,
+        route: &Arc<Route>,
         relative: &str,
         target: PathBuf,
-    ) -> Result<Option<Arc<Way>>, Problem> {
-        let link = way.real(relative);
-        if iter::once(&*link).chain(way.links()).any(|link| link.starts_with(&target)) {
+    ) -> Result<Option<Arc<Route>>, Problem> {
+        let link = route.real(relative);
+        if iter::once(&*link).chain(route.links()).any(|link| link.starts_with(&target)) {
             return Err(confinement::symlink_loop());
         }
-        let from = Some((link, Arc::clone(way)));
+        let from = Some((link, Arc::clone(route)));
         let is_new = self.0.insert(target.clone());
-        Ok(is_new.then(|| Arc::new(Way { prefix: relative.len(), real: target, from })))
+        Ok(is_new.then(|| Arc::new(Route { prefix: relative.len(), real: target, from })))
     }
 }

@@ -73,7 +73,8 @@ impl Root {
         let stat = statat(&self.handle, relative, AtFlags::empty())?;
         let size = stat.st_size as u64;
         let changed = Duration::new(stat.st_ctime.max(0) as u64, stat.st_ctime_nsec as u32);
-        let (seconds, nanos) = (stat.st_mtime as u64, stat.st_mtime_nsec as u64);
+        let seconds = stat.st_mtime as u64;
+        let nanos = stat.st_mtime_nsec as u64;
         Ok(Status {
             is_file: FileType::from_raw_mode(stat.st_mode).is_file(),
             is_dir: FileType::from_raw_mode(stat.st_mode).is_dir(),
@@ -100,7 +101,8 @@ impl Root {
         let facts = [metadata.len(), created.as_secs(), created.subsec_nanos().into(), 0, 0];
         let stamp = since_1970(metadata.modified()).and_then(|changed| self.stamp(changed, facts));
         // On FAT, Windows leaves a directory's time alone when its entries change.
-        let (is_file, is_dir) = (metadata.is_file(), metadata.is_dir());
+        let is_file = metadata.is_file();
+        let is_dir = metadata.is_dir();
         Ok(Status { is_file, is_dir, size: metadata.len(), stamp: stamp.filter(|_| is_file) })
     }
 

@@ -62,7 +62,8 @@ impl Dir {
     pub(super) fn relist(&mut self, path: &Path, is_root: bool) -> io::Result<Vec<Problem>> {
         let mut old_files = mem::take(&mut self.files);
         let mut old_dirs = mem::take(&mut self.dirs);
-        let (mut entries, mut problems) = (Vec::new(), Vec::new());
+        let mut entries = Vec::new();
+        let mut problems = Vec::new();
         for entry in fs::read_dir(path)? {
             let entry = entry?;
             // An entry can vanish between the two calls.
@@ -82,7 +83,8 @@ impl Dir {
         entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
 
         let own = entries.iter().position(|(name, _)| layout::is_skill_file(name));
-        let (mut files, mut dirs) = (Vec::new(), Vec::new());
+        let mut files = Vec::new();
+        let mut dirs = Vec::new();
         for (at, (name, kind)) in entries.into_iter().enumerate() {
             let is_link = kind.is_symlink();
             let is_flat = is_root
@@ -101,13 +103,15 @@ impl Dir {
                 dirs.push(Self { name, is_link, ..dir });
             }
         }
-        (self.files, self.dirs) = (files.into(), dirs.into());
+        self.files = files.into();
+        self.dirs = dirs.into();
         Ok(problems)
     }
 
     /// Leaves the name, so that the list stays sorted.
     fn take(&mut self) -> Self {
-        let (files, dirs) = (mem::take(&mut self.files), mem::take(&mut self.dirs));
+        let files = mem::take(&mut self.files);
+        let dirs = mem::take(&mut self.dirs);
         Self { stamp: self.stamp, files, dirs, ..Self::default() }
     }
 }
@@ -115,7 +119,8 @@ impl Dir {
 impl SkillFile {
     /// Leaves the name, so that the list stays sorted.
     fn take(&mut self) -> Self {
-        let (content, problems) = (self.content.take(), mem::take(&mut self.problems));
+        let content = self.content.take();
+        let problems = mem::take(&mut self.problems);
         Self { stamp: self.stamp, content, problems, ..Self::default() }
     }
 }

@@ -18,7 +18,7 @@ use skills_core::{Files, Problem, Skill, SkillName, layout};
 use super::{
     MAX_DEPTH,
     files::OnDisk,
-    links::{Followed, Way},
+    links::{Followed, Route},
     stamp::{Root, Status},
     tree::{Content, Dir, SkillFile},
 };
@@ -33,17 +33,19 @@ const RESIDENT_BYTES: usize = 2 << 20;
 
 pub(super) struct Walk {
     root: Root,
-    start: Arc<Way>,
+    start: Arc<Route>,
     confinement: Confinement,
     files: Arc<dyn Files>,
     bytes_read: AtomicUsize,
 }
 
-struct Visit<'a> {
+/// A directory that the walk has come to, and has yet to compare with the disk.
+struct ReachedDir<'a> {
     dir: &'a mut Dir,
     /// From the root, with `/` between the steps.
     path: String,
-    way: Arc<Way>,
+    /// The links that led here.
+    route: Arc<Route>,
 }
 
 #[derive(Default)]
@@ -61,21 +63,26 @@ pub(super) struct Found {
 impl Walk {
     pub(super) fn new(root: Root, real: PathBuf, confinement: Confinement) -> Self {
         let files = Arc::new(OnDisk(confinement.clone()));
-        Self { root, start: Way::root(real), confinement, files, bytes_read: AtomicUsize::new(0) }
+        Self { root, start: Route::root(real), confinement, files, bytes_read: AtomicUsize::new(0) }
     }
 
     pub(super) fn run(&self, tree: &mut Dir) -> Found {
-        let (mut found, mut followed) = (Found::default(), Followed::default());
-        let mut level = vec![Visit { dir: tree, path: String::new(), way: self.start.clone() }];
+        let mut found = Found::default();
+        let mut followed = Followed::default();
+        let mut level =
+            vec![ReachedDir { dir: tree, path: String::new(), route: self.start.clone() }];
         for _ in 0..=MAX_DEPTH {
-            for part in parallel::chunks(&mut level, |visits| self.visit_all(visits)) {
+            for part in parallel::chunks(&mut level, |dirs| self.refresh_dirs(dirs)) {
                 found.append(part);
             }
-            let (links, dirs) = level.into_iter().flat_map(below).partition(|v| v.dir.is_link);
+            let (links, dirs) =
+                level.into_iter().flat_map(subdirectories).partition(|it| it.dir.is_link);
             level = dirs;
             level.extend(self.follow(links, &mut followed, &mut found.problems));
         }
-        found.problems.extend(level.iter().map(|visit| too_deep().at(self.root.join(&visit.path))));
+        for left_over in &level {
+            found.problems.push(too_deep().at(self.root.join(&left_over.path)));
+        }
 
         self.add_linked(&mut found);
         found.skills.sort_by(|a, b| a.path().cmp(&b.path()));
@@ -87,11 +94,11 @@ impl Walk {
     /// The links that lead to a directory worth entering.
     fn follow<'a>(
         &self,
-        mut links: Vec<Visit<'a>>,
+        mut links: Vec<ReachedDir<'a>>,
         followed: &mut Followed,
         problems: &mut Vec<Problem>,
-    ) -> Vec<Visit<'a>> {
-        let target = |link: &Visit| match self.root.status(&link.path) {
+    ) -> Vec<ReachedDir<'a>> {
+        let target = |link: &ReachedDir| match self.root.status(&link.path) {
             Ok(status) if !status.is_dir => Ok(None),
             _ => self.confinement.resolve(&self.root.join(&link.path)).map(Some),
         };
@@ -100,8 +107,8 @@ impl Walk {
         let mut entered = Vec::new();
         for (link, target) in links.into_iter().zip(targets.into_iter().flatten()) {
             let Some(target) = target.transpose() else { continue };
-            match target.and_then(|target| followed.follow(&link.way, &link.path, target)) {
-                Ok(Some(way)) => entered.push(Visit { way, ..link }),
+            match target.and_then(|target| followed.follow(&link.route, &link.path, target)) {
+                Ok(Some(route)) => entered.push(ReachedDir { route, ..link }),
                 Ok(None) => {}
                 Err(problem) => problems.push(problem.at(self.root.join(&link.path))),
             }
@@ -109,12 +116,13 @@ impl Walk {
         entered
     }
 
-    /// Adds the skills behind links, less those that were also reached another way.
+    /// Adds the skills behind links, less those that were also reached by another route.
     fn add_linked(&self, found: &mut Found) {
         if found.linked.is_empty() {
             return;
         }
-        let (root, real_root) = (self.root.join(""), self.start.real(""));
+        let root = self.root.join("");
+        let real_root = self.start.real("");
         let direct = found.skills.iter().filter_map(|skill| skill.path()?.strip_prefix(&root).ok());
         let mut seen: HashSet<_> = direct.map(|path| real_root.join(path)).collect();
         let mut repeats = HashSet::new();
@@ -128,18 +136,21 @@ impl Walk {
         found.problems.retain(|problem| !repeats.contains(&problem.path));
     }
 
-    fn visit_all(&self, visits: &mut [Visit]) -> Found {
+    fn refresh_dirs(&self, dirs: &mut [ReachedDir]) -> Found {
         let mut found = Found::default();
         let mut file_path = String::new();
-        for Visit { dir, path, way } in visits {
+        for ReachedDir { dir, path, route } in dirs {
             if let Err(error) = self.refresh_listing(dir, path, &mut found) {
-                (dir.stamp, dir.files, dir.dirs) = Default::default();
+                // What it held before must not be served any longer.
+                dir.stamp = None;
+                dir.files = Default::default();
+                dir.dirs = Default::default();
                 found.problems.extend(self.refusal(error.into(), path));
             }
             for file in &mut dir.files {
                 file_path.clone_from(path);
                 push_step(&mut file_path, &file.name);
-                self.visit_file(file, &file_path, way, &mut found);
+                self.refresh_file(file, &file_path, route, &mut found);
             }
         }
         found
@@ -157,7 +168,7 @@ impl Walk {
         Ok(())
     }
 
-    fn visit_file(&self, file: &mut SkillFile, path: &str, way: &Way, found: &mut Found) {
+    fn refresh_file(&self, file: &mut SkillFile, path: &str, route: &Route, found: &mut Found) {
         let real =
             match file.is_link.then(|| self.confinement.resolve_markdown(&self.root.join(path))) {
                 Some(Ok(real)) => {
@@ -165,7 +176,7 @@ impl Walk {
                     Some(real)
                 }
                 Some(Err(problem)) => return found.problems.push(problem),
-                None => way.is_linked().then(|| way.real(path)),
+                None => route.is_linked().then(|| route.real(path)),
             };
         if let Err(error) = self.refresh_content(file, path, found) {
             return found.problems.extend(self.refusal(error, path));
@@ -204,20 +215,28 @@ impl Walk {
         let is_document = !layout::is_skill_file(&file.name)
             && layout::flat_skill_name(&file.name)
                 .is_some_and(|name| layout::is_plain_document(name, &bytes));
-        let parse = || Skill::parse(self.name(path)?, &bytes);
-        (file.content, file.problems) = match (!is_document).then(parse) {
-            None => Default::default(),
-            Some(Err(problem)) => (None, [problem].into()),
-            Some(Ok((skill, problems))) => {
-                let is_resident = self.bytes_read.fetch_add(bytes.len(), Relaxed) < RESIDENT_BYTES;
-                let files = self.files.clone();
-                let skill = if is_resident { skill.with_files(files) } else { skill.defer(files) };
-                (Some(Content::Live(self.place(skill, path))), problems.into())
+        file.content = None;
+        file.problems = Default::default();
+        if !is_document {
+            match self.parse(path, &bytes) {
+                Ok((skill, problems)) => {
+                    file.content = Some(Content::Live(skill));
+                    file.problems = problems.into();
+                }
+                Err(problem) => file.problems = [problem].into(),
             }
-        };
+        }
         file.stamp = stamp;
         found.has_changed |= stamp.is_some();
         Ok(())
+    }
+
+    fn parse(&self, path: &str, bytes: &[u8]) -> Result<(Arc<Skill>, Vec<Problem>), Problem> {
+        let (skill, problems) = Skill::parse(self.name(path)?, bytes)?;
+        let is_resident = self.bytes_read.fetch_add(bytes.len(), Relaxed) < RESIDENT_BYTES;
+        let files = self.files.clone();
+        let skill = if is_resident { skill.with_files(files) } else { skill.defer(files) };
+        Ok((self.place(skill, path), problems))
     }
 
     /// The name of the skill whose file is at `path`.
@@ -253,11 +272,13 @@ impl Found {
     }
 }
 
-fn below(Visit { dir, path, way }: Visit<'_>) -> impl Iterator<Item = Visit<'_>> {
+fn subdirectories(
+    ReachedDir { dir, path, route }: ReachedDir<'_>,
+) -> impl Iterator<Item = ReachedDir<'_>> {
     dir.dirs.iter_mut().map(move |dir| {
         let mut path = path.clone();
         push_step(&mut path, &dir.name);
-        Visit { dir, path, way: way.clone() }
+        ReachedDir { dir, path, route: route.clone() }
     })
 }
 

@@ -7,7 +7,9 @@ use std::{
 };
 
 use foldhash::{HashMap, HashSet};
-use skills_core::{Catalog, Entry, Hidden, HiddenBy, Host, Layer, Problem, Scan, Scope, Skill};
+use skills_core::{
+    Catalog, Entry, Hidden, HiddenBy, Layer, MachineProbe, Problem, Scan, Scope, Skill,
+};
 
 use super::drop_repeats;
 
@@ -25,8 +27,12 @@ pub(crate) struct Lists {
     pub(crate) assumed_available: BTreeSet<String>,
 }
 
-/// `scans` go from low to high. Without a host, every skill counts as available.
-pub(crate) fn merge(mut scans: Vec<Layered>, lists: &Lists, host: Option<&dyn Host>) -> Catalog {
+/// `scans` go from low to high. Without a machine, every skill counts as available.
+pub(crate) fn merge(
+    mut scans: Vec<Layered>,
+    lists: &Lists,
+    machine: Option<&dyn MachineProbe>,
+) -> Catalog {
     drop_repeats(scans.iter_mut().map(|from| &mut from.scan));
     let mut problems: Vec<_> = scans.iter_mut().flat_map(|s| s.scan.problems.drain(..)).collect();
     // Folders that overlap report the same faults.
@@ -39,17 +45,18 @@ pub(crate) fn merge(mut scans: Vec<Layered>, lists: &Lists, host: Option<&dyn Ho
     let mut skills: Vec<_> = ranked.collect();
     skills.sort_by(|a, b| a.0.name().cmp(b.0.name()));
 
-    let host = host.map(|host| Memoised { host, programs: Mutex::default() });
-    let (mut entries, mut hidden) = (Vec::with_capacity(skills.len()), Vec::new());
+    let machine = machine.map(|machine| MemoisedProbe { machine, programs: Mutex::default() });
+    let mut entries = Vec::with_capacity(skills.len());
+    let mut hidden = Vec::new();
     for namesakes in skills.chunk_by(|a, b| a.0.name() == b.0.name()) {
         let mut listed = None;
         for &(skill, from) in namesakes {
             let mut entry = Entry::new(Arc::clone(skill), from.layer);
             entry.scope = from.scope.clone();
-            if let Some(host) = &host
+            if let Some(machine) = &machine
                 && !is_on(&lists.assumed_available, skill)
             {
-                entry.availability = skill.meta().requires.check(host);
+                entry.availability = skill.meta().requires.check(machine);
             }
             let by = if !std::ptr::eq(from, namesakes[0].1) {
                 HiddenBy::Shadowing
@@ -88,22 +95,22 @@ fn clash(listed: &Skill, other: &Skill) -> Problem {
 }
 
 /// Searches `PATH` once for each program. It lives for one load, so the next sees what changed.
-struct Memoised<'a> {
-    host: &'a dyn Host,
+struct MemoisedProbe<'a> {
+    machine: &'a dyn MachineProbe,
     programs: Mutex<HashMap<String, bool>>,
 }
 
-impl Host for Memoised<'_> {
+impl MachineProbe for MemoisedProbe<'_> {
     fn has_program(&self, name: &str) -> bool {
         let mut programs = self.programs.lock().unwrap_or_else(PoisonError::into_inner);
-        *programs.entry(name.to_owned()).or_insert_with(|| self.host.has_program(name))
+        *programs.entry(name.to_owned()).or_insert_with(|| self.machine.has_program(name))
     }
 
     fn has_variable(&self, name: &str) -> bool {
-        self.host.has_variable(name)
+        self.machine.has_variable(name)
     }
 
     fn os(&self) -> &str {
-        self.host.os()
+        self.machine.os()
     }
 }

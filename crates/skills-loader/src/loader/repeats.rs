@@ -15,7 +15,8 @@ pub(crate) fn drop_repeats<'a>(scans: impl Iterator<Item = &'a mut Scan>) {
         return;
     }
     // The disk is asked only about content that two sources both have.
-    let (mut first_source, mut shared) = (HashMap::default(), HashSet::default());
+    let mut first_source = HashMap::default();
+    let mut shared = HashSet::default();
     for (source, scan) in scans.iter().enumerate() {
         for digest in scan.skills.iter().map(|skill| skill.digest()) {
             if *first_source.entry(digest).or_insert(source) != source {

@@ -13,8 +13,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use skills_core::{BoxError, Problem, Scan, SkillSource};
+use skills_core::{BoxError, Problem, Scan, SkillSource, async_trait};
 use tokio::{runtime::Handle, sync::oneshot};
+
+use crate::Folder;
 
 /// At most this many threads are lost to a source that blocks for good.
 const MAX_OVERDUE: usize = 2;
@@ -38,6 +40,20 @@ pub(super) enum Running {
     },
 }
 
+/// A folder that is scanned on whichever thread asks, which here is one that may block.
+pub(super) struct BlockingFolder(pub(super) Folder);
+
+#[async_trait]
+impl SkillSource for BlockingFolder {
+    fn name(&self) -> &str {
+        self.0.name()
+    }
+
+    async fn scan(&self) -> Result<Scan, BoxError> {
+        Ok(self.0.scan_blocking())
+    }
+}
+
 impl Source {
     pub(super) fn new(inner: Arc<dyn SkillSource>) -> Arc<Self> {
         Arc::new(Self { inner, overdue: Mutex::default() })
@@ -53,8 +69,11 @@ impl Source {
         if overdue.len() >= MAX_OVERDUE {
             return only(timed_out(self.name(), timeout)).into();
         }
-        let ((sender, result), (_wanted, cancelled)) = (mpsc::channel(), oneshot::channel());
-        let (inner, runtime, alive) = (self.inner.clone(), runtime.clone(), Arc::new(()));
+        let (sender, result) = mpsc::channel();
+        let (_wanted, cancelled) = oneshot::channel();
+        let inner = self.inner.clone();
+        let runtime = runtime.clone();
+        let alive = Arc::new(());
         let thread = Arc::downgrade(&alive);
         let spawned = thread::Builder::new().spawn(move || {
             let _alive = alive;
@@ -66,7 +85,8 @@ impl Source {
                 }
             });
         });
-        let (source, since) = (self.clone(), Instant::now());
+        let source = self.clone();
+        let since = Instant::now();
         match spawned {
             Ok(_) => Running::Started { source, result, since, timeout, thread, _wanted },
             Err(error) => only(failed(self.name(), &error)).into(),

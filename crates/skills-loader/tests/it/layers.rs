@@ -5,7 +5,7 @@ use std::sync::{
     atomic::{AtomicUsize, Ordering::SeqCst},
 };
 
-use skills_core::{Catalog, HiddenBy, Host, Layer, Scope, Skill};
+use skills_core::{Catalog, HiddenBy, Layer, MachineProbe, Scope, Skill};
 use skills_loader::{Environment, Loader};
 
 use crate::fixture::{Tree, tree};
@@ -139,7 +139,7 @@ async fn requirements_are_checked_anew_on_each_load() {
 async fn a_program_is_looked_for_once_in_a_load() {
     #[derive(Default)]
     struct Counting(AtomicUsize);
-    impl Host for Counting {
+    impl MachineProbe for Counting {
         fn has_program(&self, _: &str) -> bool {
             self.0.fetch_add(1, SeqCst);
             true

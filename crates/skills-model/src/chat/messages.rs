@@ -7,7 +7,7 @@ use genai::chat::{
     self, ChatMessage, ChatRequest, ChatResponse, ContentPart, MessageContent, StopReason, Tool,
     ToolResponse,
 };
-use serde_json::{Value, json};
+use serde_json::Value;
 use skills_core::model::{Message, Request, Response, ToolCall};
 
 use super::{ChatFailure, ChatSettings, error, openai};
@@ -52,7 +52,7 @@ fn assistant(response: &Response) -> Option<ChatMessage> {
         parts.push(ContentPart::ToolCall(chat::ToolCall {
             call_id: call.id.clone(),
             fn_name: call.name.clone(),
-            fn_arguments: sendable_arguments(call),
+            fn_arguments: openai::sendable_arguments(call),
             thought_signatures: None,
         }));
     }
@@ -61,11 +61,6 @@ fn assistant(response: &Response) -> Option<ChatMessage> {
 
 fn signed_parts(signatures: &[String]) -> impl Iterator<Item = ContentPart> {
     signatures.iter().filter_map(|part| serde_json::from_str(part).ok())
-}
-
-/// Servers refuse a whole conversation in which a call's arguments are not an object.
-pub(super) fn sendable_arguments(call: &ToolCall) -> Value {
-    if call.arguments.is_object() { call.arguments.clone() } else { json!({}) }
 }
 
 /// The answer in a reply whose only fault is the model's own: the arguments of a call.

@@ -105,7 +105,7 @@ fn assistant(response: &Response) -> Option<Value> {
     }
     let mut calls = Vec::new();
     for call in &response.tool_calls {
-        let arguments = super::messages::sendable_arguments(call).to_string();
+        let arguments = sendable_arguments(call).to_string();
         let function = json!({"name": call.name, "arguments": arguments});
         let mut sent = json!({"id": call.id, "type": "function", "function": function});
         if let Some(extra) = extra(call) {
@@ -115,6 +115,11 @@ fn assistant(response: &Response) -> Option<Value> {
     }
     message["tool_calls"] = calls.into();
     Some(message)
+}
+
+/// Servers refuse a whole conversation in which a call's arguments are not an object.
+pub(super) fn sendable_arguments(call: &ToolCall) -> Value {
+    if call.arguments.is_object() { call.arguments.clone() } else { json!({}) }
 }
 
 fn extra(call: &ToolCall) -> Option<Extra> {

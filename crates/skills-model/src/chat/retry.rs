@@ -51,7 +51,8 @@ mod tests {
 
     /// The seconds on a paused clock at which each attempt is made.
     async fn attempts(count: u32, retry_after: Option<Duration>) -> Vec<u64> {
-        let (start, times) = (Instant::now(), RefCell::new(Vec::new()));
+        let start = Instant::now();
+        let times = RefCell::new(Vec::new());
         let retries = Retries { count, first_wait: Duration::from_secs(10) };
         let outcome = retries.run::<(), _>(|| async {
             times.borrow_mut().push(start.elapsed().as_secs());

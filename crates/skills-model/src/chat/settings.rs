@@ -1,4 +1,4 @@
-//! Which model to ask, where, and how patiently.
+//! Which model to ask, where, and how long to wait for it.
 
 use std::{fmt, time::Duration};
 

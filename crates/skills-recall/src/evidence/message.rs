@@ -3,9 +3,9 @@
 use super::{Kind, Situation, flag, magnitude};
 use crate::{chance::Measure, jobs::Job};
 
-pub(crate) struct Sort<'a>(pub(crate) &'a Situation<'a>);
+pub(crate) struct MessageSort<'a>(pub(crate) &'a Situation<'a>);
 
-impl Kind for Sort<'_> {
+impl Kind for MessageSort<'_> {
     fn name(&self) -> &'static str {
         "message"
     }

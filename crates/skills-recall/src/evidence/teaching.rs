@@ -68,7 +68,8 @@ impl<'a> Teaching<'a> {
         let positions = lessons.positions_in(situation.index.catalog());
         let mut voters = Vec::new();
         let mut complete = 0.0;
-        for (lesson, nearness) in lessons.near(situation) {
+        let near = lessons.near(&situation.message, &situation.jobs, situation.query.likeness);
+        for (lesson, nearness) in near {
             if situation.query.is_test && nearness.words >= SAME_MESSAGE {
                 continue;
             }

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::parts::{GONE, Part};
-use crate::{jobs::Job, key::Key, segment::Damaged};
+use crate::{jobs::Job, segment::Damaged};
 
 /// Skills are given by their positions in the catalog, and suitability is from 0 to 1.
 #[derive(Debug, Default)]
@@ -18,7 +18,7 @@ impl Roles {
         for job in Job::all() {
             let mut skills = Vec::new();
             for part in parts {
-                for posting in part.segment.postings(Key::of_job(job))? {
+                for posting in part.segment.postings(job.key())? {
                     let place = part.places[posting.document()];
                     if place != GONE {
                         skills.push((place as usize, posting.strength()));

@@ -2,6 +2,8 @@
 
 use std::iter;
 
+use serde::Serialize;
+
 use super::parts::{self, Document, GONE, Part};
 use crate::{
     key::Key,
@@ -17,6 +19,16 @@ const WHOLE_NAME: f32 = 0.25;
 const EVERYDAY_IN_BODY: f32 = 0.5;
 /// With this many skills, their counts tell half of how common a word is.
 const SMALL_LIBRARY: f32 = 30.0;
+
+/// What a word, or a pair of words, of the message adds to a skill's lexical score.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct WordScore {
+    /// The word.
+    pub word: String,
+    /// What it adds.
+    pub score: f32,
+}
 
 /// The postings of a message's terms.
 pub(crate) struct Matches<'a> {
@@ -54,7 +66,7 @@ impl<'a> Matches<'a> {
         message: &Message,
     ) -> Result<Self, Damaged> {
         let idf = |holders: usize| ((entries as f32 + 1.0) / (holders as f32 + 0.5)).ln();
-        let luck = luck(message, entries);
+        let by_chance = score_by_chance(message, entries);
         // Where few skills have a body, those few would win on words that the others had no
         // room to use.
         let bodies = Holders::new(parts, Key::HAS_BODY)?.count() as f32 / entries.max(1) as f32;
@@ -64,7 +76,7 @@ impl<'a> Matches<'a> {
             let holders = Holders::new(parts, term.key)?;
             let rarity = idf(holders.count().max(1)) / idf(1);
             let rarity = if term.is_pair { rarity } else { rarity.powf(RARITY_POWER) };
-            let worth = term.weight * rarity / luck;
+            let worth = term.weight * rarity / by_chance;
             Ok(([worth * in_body * everyday.powf(term.commonness), worth], holders))
         };
         let mut names = Vec::new();
@@ -112,7 +124,7 @@ impl<'a> Matches<'a> {
 
 /// How well some skill would fit by chance, against a short message in a library of thousands.
 /// Dividing by it lets one floor serve long small talk, and a library of ten.
-fn luck(message: &Message, entries: usize) -> f32 {
+fn score_by_chance(message: &Message, entries: usize) -> f32 {
     ((1.0 + message.chatter) / 2.35).powf(0.2) * (entries.max(1) as f32 / 3000.0).powf(0.022)
 }
 

@@ -3,7 +3,7 @@
 use std::{borrow::Cow, ops::Range};
 
 use super::{Job, Likelihoods, cues};
-use crate::{chance::logistic, typed::Typed};
+use crate::{odds::logistic, typed::Typed};
 
 /// The weights of the cues, as lines in the order of their bytes.
 ///

@@ -3,7 +3,11 @@
 use foldhash::HashMap;
 
 use super::{Lesson, Lessons, Profile, terms};
-use crate::{evidence::Situation, jobs::Job};
+use crate::{
+    jobs::{Job, Likelihoods},
+    semantic::Likeness,
+    typed::Typed,
+};
 
 /// How near a lesson lies to a message, in three ways that each go up to 1.
 #[derive(Clone, Copy)]
@@ -15,10 +19,15 @@ pub(crate) struct Nearness {
 
 impl Lessons {
     /// Each lesson, with how near it lies to the message.
-    pub(crate) fn near(&self, situation: &Situation) -> impl Iterator<Item = (&Lesson, Nearness)> {
-        let factors = self.term_factors(&terms(&situation.message));
-        let jobs: Vec<f32> = Job::all().map(|job| situation.jobs.of(job)).collect();
-        let embedded = situation.query.likeness.map(|likeness| &likeness.message);
+    pub(crate) fn near(
+        &self,
+        message: &Typed,
+        likelihoods: &Likelihoods,
+        likeness: Option<&Likeness>,
+    ) -> impl Iterator<Item = (&Lesson, Nearness)> {
+        let factors = self.term_factors(&terms(message));
+        let jobs: Vec<f32> = Job::all().map(|job| likelihoods.of(job)).collect();
+        let embedded = likeness.map(|likeness| &likeness.message);
         self.lessons.iter().map(move |lesson| {
             let Profile { terms, vector, .. } = &lesson.message;
             let shared =

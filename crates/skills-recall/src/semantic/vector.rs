@@ -46,7 +46,8 @@ impl Vector {
                 *sum += f32::from(byte.cast_signed()) * x;
             }
         };
-        let (bytes, unit) = (self.bytes.as_chunks::<LANES>(), unit.as_chunks::<LANES>());
+        let bytes = self.bytes.as_chunks::<LANES>();
+        let unit = unit.as_chunks::<LANES>();
         bytes.0.iter().zip(unit.0).for_each(|(bytes, unit)| add(bytes, unit));
         add(bytes.1, unit.1);
         Ok(sums.iter().sum::<f32>() / self.length)

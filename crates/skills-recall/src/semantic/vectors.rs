@@ -41,6 +41,7 @@ impl Vectors {
     }
 
     /// The model.
+    #[doc(hidden)]
     pub fn embedder(&self) -> &Arc<dyn Embedder> {
         &self.embedder
     }

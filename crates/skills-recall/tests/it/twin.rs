@@ -47,7 +47,7 @@ fn impact(name: &[u8], skill: &Sample, term: &Words, in_body: f32) -> f32 {
 fn naive_scores(library: &BTreeMap<Words, Sample>, message: &[u8]) -> BTreeMap<String, f32> {
     let size = library.len() as f32;
     let idf = |holders: usize| ((size + 1.0) / (holders as f32 + 0.5)).ln();
-    let luck = (1.0f32 / 2.35).powf(0.2) * (size / 3000.0).powf(0.022);
+    let by_chance = (1.0f32 / 2.35).powf(0.2) * (size / 3000.0).powf(0.022);
     let bodies = library.values().filter(|skill| !skill.body.is_empty()).count() as f32;
     let in_body = (2.0 * bodies / size).min(1.0).sqrt();
     let mut scores = BTreeMap::new();
@@ -61,7 +61,8 @@ fn naive_scores(library: &BTreeMap<Words, Sample>, message: &[u8]) -> BTreeMap<S
         for (name, impact) in holders {
             let share = name.iter().filter(|word| message.contains(word)).count() as f32 / 2.0;
             let boost = 1.0 + 0.25 * share * share;
-            *scores.entry(text(name, "-")).or_default() += boost * repeats * worth * impact / luck;
+            *scores.entry(text(name, "-")).or_default() +=
+                boost * repeats * worth * impact / by_chance;
         }
     }
     scores
