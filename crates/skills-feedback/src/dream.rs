@@ -1,18 +1,22 @@
 //! The upkeep of a library while its agent is idle.
 //!
 //! Candidates are found without a model. A model drafts a text for each, which is parsed, proved
-//! and handed to the [`Host`] as a [`Change`]. Nothing that a model says is ever an instruction.
+//! and handed to the [`DreamHost`] as a [`Change`]. Nothing that a model says is ever an
+//! instruction.
 
+mod candidate;
 mod draft;
 mod facts;
 mod families;
 mod lessons;
+mod merges;
 mod outcome;
 mod plan;
 mod proof;
 mod prune;
 mod question;
 mod queue;
+mod rewrites;
 mod run;
 
 use std::{collections::HashSet, sync::Arc};
@@ -25,7 +29,7 @@ use crate::FeedbackStore;
 
 /// What a dream needs of the system around it.
 #[async_trait]
-pub trait Host: Send + Sync {
+pub trait DreamHost: Send + Sync {
     /// The time. It is asked again at each step, to renew the lease.
     fn now(&self) -> Timestamp;
 
@@ -49,6 +53,10 @@ pub trait Host: Send + Sync {
     async fn submit(&self, change: Change) -> Result<Submitted, BoxError>;
 }
 
+/// The former name of [`DreamHost`]. It is the same trait.
+#[deprecated(note = "renamed to `DreamHost`")]
+pub use self::DreamHost as Host;
+
 /// What a dream leaves alone.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Closed {
@@ -58,7 +66,7 @@ pub struct Closed {
     pub topics: HashSet<String>,
 }
 
-/// What the [`Host`] did with a change.
+/// What the [`DreamHost`] did with a change.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Submitted {
     /// It was applied, and has this id in the history.
@@ -88,7 +96,7 @@ impl Default for Options {
 /// One round of upkeep.
 pub struct Dream<'a> {
     store: &'a dyn FeedbackStore,
-    host: &'a dyn Host,
+    host: &'a dyn DreamHost,
     library: Scope,
     model: Option<&'a dyn Model>,
     options: Options,
@@ -97,7 +105,7 @@ pub struct Dream<'a> {
 impl<'a> Dream<'a> {
     /// A dream on the feedback of the sessions in the scope `library`. Without a model, it prunes
     /// and reports its other candidates.
-    pub fn new(store: &'a dyn FeedbackStore, host: &'a dyn Host, library: Scope) -> Self {
+    pub fn new(store: &'a dyn FeedbackStore, host: &'a dyn DreamHost, library: Scope) -> Self {
         Self { store, host, library, model: None, options: Options::default() }
     }
 

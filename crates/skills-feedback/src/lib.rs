@@ -3,6 +3,12 @@
 //!
 //! Knows nothing of how a change is applied or how recall ranks: the dream asks its host.
 //!
+//! - A [`Listener`] follows a conversation, and records each thumb and correction as [`Feedback`].
+//! - A [`Teacher`](lesson::Teacher) makes [`Lesson`]s of it, from which recall learns.
+//! - A [`Dream`](dream::Dream) drafts changes from the feedback, and hands them to your
+//!   [`DreamHost`](dream::DreamHost).
+//! - All of it is kept in a [`FeedbackStore`] and a [`LessonStore`]. [`MemoryStore`] is both.
+//!
 //! ```
 //! use skills_core::{Role, Scope, SessionKey, Speaker};
 //! use skills_feedback::{FeedbackStore, Listener, MemoryStore};

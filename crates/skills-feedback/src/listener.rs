@@ -1,11 +1,14 @@
 //! Decides what is remembered of a conversation.
 
 use jiff::Timestamp;
-use skills_core::{Scope, SessionKey, SkillKey, Speaker, StoreError, text};
+use skills_core::{
+    Scope, SessionKey, SkillKey, Speaker, StoreError,
+    overlap::{term, words},
+    text,
+};
 
 use crate::{
-    Exchange, Feedback, FeedbackStore, Kind, Prompt, Redacted, is_correction,
-    terms::{Terms, term, words},
+    Exchange, Feedback, FeedbackStore, Kind, Prompt, Redacted, is_correction, terms::Terms,
 };
 
 /// Older skills of a long session are unlikely to be what feedback is about.

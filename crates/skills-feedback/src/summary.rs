@@ -41,6 +41,7 @@ pub async fn summarize(model: &dyn Model, skill: &Skill) -> Result<String, Summa
 
 /// A whole skill, as a model is shown it.
 pub(crate) fn shown(skill: &Skill) -> String {
-    let (name, whole) = (text::escape_xml(skill.name()), text::defuse(skill.text().trim_end()));
+    let name = text::escape_xml(skill.name());
+    let whole = text::defuse(skill.text().trim_end());
     format!("<skill name=\"{name}\">\n{whole}\n</skill>")
 }

@@ -7,7 +7,7 @@ use std::sync::{
 
 use jiff::{SignedDuration, Timestamp};
 use skills_core::{BoxError, Catalog, Change, SkillName, Speaker, async_trait};
-use skills_feedback::dream::{Closed, Dream, Ending, Host, Options, Report, Submitted};
+use skills_feedback::dream::{Closed, Dream, DreamHost, Ending, Options, Report, Submitted};
 use skills_registry::Outcome;
 use tokio::sync::OnceCell;
 
@@ -113,7 +113,7 @@ struct DreamContext<'a> {
 }
 
 #[async_trait]
-impl Host for DreamContext<'_> {
+impl DreamHost for DreamContext<'_> {
     fn now(&self) -> Timestamp {
         self.book.now()
     }

@@ -25,10 +25,10 @@ pub async fn lessons(store: &dyn LessonStore) -> Checked {
 }
 
 async fn a_message_has_one_lesson_in_a_scope(store: &dyn LessonStore) -> Checked {
-    let mut full = heard("a", "It's broken:\n  at main.rs ✓", Origin::Thumb);
+    let mut full = from_session("a", "It's broken:\n  at main.rs ✓", Origin::Thumb);
     full.skills = vec![SkillKey { owner: Some("coder".into()), ..skill("a") }, skill("user")];
     full.feedback = Some(7);
-    let used = heard("a", "Ship it", Origin::Use);
+    let used = from_session("a", "Ship it", Origin::Use);
     let elsewhere = example("b", "Ship it");
     store.keep_lessons(&[used.clone(), full.clone(), elsewhere.clone()]).await?;
     assert_eq!(store.lessons().await?, [used.clone(), full.clone(), elsewhere.clone()]);
@@ -46,9 +46,9 @@ async fn a_message_has_one_lesson_in_a_scope(store: &dyn LessonStore) -> Checked
 async fn forgetting_takes_what_was_named_and_no_more(store: &dyn LessonStore) -> Checked {
     let stays = example("b", "stays");
     let all = [
-        Lesson { feedback: Some(7), ..heard("a", "thumb", Origin::Thumb) },
-        heard("a", "session", Origin::Use),
-        heard("b", "scope", Origin::Use),
+        Lesson { feedback: Some(7), ..from_session("a", "thumb", Origin::Thumb) },
+        from_session("a", "session", Origin::Use),
+        from_session("b", "scope", Origin::Use),
         Lesson { speaker: "bo".into(), ..example("c", "speaker") },
         stays.clone(),
     ];
@@ -111,6 +111,6 @@ fn example(scope: &str, text: &str) -> Lesson {
     Lesson::new(text, Vec::new(), Scope::named(scope), "ann".into(), Origin::Example)
 }
 
-fn heard(scope: &str, text: &str, origin: Origin) -> Lesson {
+fn from_session(scope: &str, text: &str, origin: Origin) -> Lesson {
     Lesson { origin, session: Some(session(scope).id), ..example(scope, text) }
 }

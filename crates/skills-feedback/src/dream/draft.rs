@@ -9,9 +9,9 @@ use skills_core::{
 };
 
 use super::{
-    Pass, lessons,
-    plan::{Candidate, root},
-    proof,
+    Pass,
+    candidate::{Candidate, root},
+    lessons, proof,
     question::Reply,
 };
 use crate::Feedback;
@@ -99,7 +99,8 @@ pub(super) fn target(edit: &Edit) -> &str {
 }
 
 fn is_progress(candidate: &Candidate, skill: &Entry, reply: &Reply) -> Result<(), &'static str> {
-    let (old, new) = (skill.body(), reply.body.trim());
+    let old = skill.body();
+    let new = reply.body.trim();
     let mends = candidate.evidence.iter().any(Feedback::is_complaint);
     match candidate.pass {
         _ if old == new && skill.description() == reply.description => Err("it changes nothing"),
@@ -133,7 +134,8 @@ fn merge(
     gone: &Entry,
     mut revision: Revision,
 ) -> Result<Vec<Edit>, String> {
-    let (stays, goes) = (kept.name().to_string(), gone.name().to_string());
+    let stays = kept.name().to_string();
+    let goes = gone.name().to_string();
     let aliases = [&kept.meta().aliases[..], std::slice::from_ref(&goes), &gone.meta().aliases];
     revision.aliases = Some(distinct(aliases.concat(), &[&stays]));
     let links = [&kept.meta().see_also[..], &gone.meta().see_also].concat();

@@ -51,7 +51,8 @@ impl Reading {
     pub(super) fn of(markdown: &str) -> Self {
         let mut reading = Self::default();
         // The text of the current block, and the same with a full stop for each code span.
-        let (mut block, mut prose) = (String::new(), String::new());
+        let mut block = String::new();
+        let mut prose = String::new();
         for event in Parser::new(markdown) {
             match event {
                 Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => {

@@ -5,10 +5,12 @@ use std::{
     ops::RangeInclusive,
 };
 
-use skills_core::{Catalog, Entry, Layer};
+use skills_core::{
+    Catalog, Entry, Layer,
+    overlap::{OVERLAP, Space},
+};
 
-use super::{Pass, plan::Candidate};
-use crate::overlap::{OVERLAP, Space};
+use super::{Pass, candidate::Candidate};
 
 /// Fewer need no parent, and more do not fit in one request.
 const SIZE: RangeInclusive<usize> = 3..=8;
@@ -37,7 +39,8 @@ pub(super) fn candidates(catalog: &Catalog, writable: &[&Entry], space: &Space) 
 
     let mut clusters: BTreeMap<String, Vec<usize>> = BTreeMap::new();
     for at in (0..writable.len()).filter(is_orphan) {
-        let (name, category) = (writable[at].name(), writable[at].category());
+        let name = writable[at].name();
+        let category = writable[at].category();
         let stems = name.match_indices(['-', '_', '.']).take(2).map(|(end, _)| &name[..=end]);
         let ties = stems.map(|stem| format!("are named {stem}*"));
         for tie in ties.chain(category.map(|category| format!("are in the category {category}"))) {

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use skills_core::{Authorship, Catalog, Digest, Entry, text::counted};
 
-use super::{Pass, plan::Candidate};
+use super::{Pass, candidate::Candidate};
 use crate::{Feedback, store::Mark, terms::Terms};
 
 const REPEATED: usize = 2;
@@ -84,7 +84,8 @@ impl Complaint<'_> {
         let skill = self.feedback.skills.first();
         let is_same_situation = (skill.is_some() && skill == earlier.feedback.skills.first())
             || overlap(&self.asked, &earlier.asked) >= 0.5;
-        let (shared, said) = (self.said.shared(&earlier.said), overlap(&self.said, &earlier.said));
+        let shared = self.said.shared(&earlier.said);
+        let said = overlap(&self.said, &earlier.said);
         said >= 0.5 || (shared >= 2 && said >= 0.3) || (is_same_situation && said >= 0.25)
     }
 }

@@ -2,19 +2,16 @@
 
 use std::collections::HashSet;
 
-use skills_core::secrets;
+use skills_core::{overlap::words, secrets};
 
 use super::{
     Pass,
+    candidate::Candidate,
     facts::{Fact, Reading, bare, forbids, spaced},
     lessons,
-    plan::Candidate,
     question::Reply,
 };
-use crate::{
-    Feedback,
-    terms::{Terms, words},
-};
+use crate::{Feedback, terms::Terms};
 
 /// The share of a rule's terms that one sentence must have to restate it.
 const RESTATED: f32 = 0.7;
@@ -126,7 +123,8 @@ impl<'a> Rewrite<'a> {
 fn holds(text: &str, part: &str) -> bool {
     let joins = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-');
     let is_apart = |at: usize| {
-        let (before, after) = (&text[..at], &text[at + part.len()..]);
+        let before = &text[..at];
+        let after = &text[at + part.len()..];
         let goes_on = after.strip_prefix(['.', '/']).unwrap_or(after).starts_with(joins);
         let is_inside = part.starts_with(joins) && before.ends_with(joins);
         !(is_inside || (part.ends_with(joins) && goes_on))
@@ -154,7 +152,8 @@ fn quotes(new: &Reading, feedback: &Feedback, originals: &[String]) -> bool {
         words(text).filter(|w| !w.is_empty()).collect::<Vec<_>>().join(" ").to_lowercase()
     };
     let literals = new.facts.iter().filter(|fact| matches!(fact, Fact::Literal(_)));
-    let (text, known) = (plain(&new.statements.join(" ")), plain(&originals.join(" ")));
+    let text = plain(&new.statements.join(" "));
+    let known = plain(&originals.join(" "));
     let literals: Vec<_> = literals.map(Fact::text).collect();
     let said = feedback.exchange.iter().map(|exchange| &exchange.message).chain([&feedback.text]);
     said.into_iter().any(|said| {

@@ -7,7 +7,7 @@ use skills_core::{Authorship, Catalog, Entry, Layer, SkillKey, text::counted};
 
 use super::{
     Pass,
-    plan::{Candidate, length},
+    candidate::{Candidate, body_chars},
 };
 
 /// The unused skills, with those that can be archived first, and of those the thinnest.
@@ -27,7 +27,7 @@ pub(super) fn candidates(
     }
     spare_linked(catalog, &mut unused);
     let mut unused: Vec<_> = writable.iter().filter_map(|it| unused.remove(&it.key())).collect();
-    unused.sort_by_cached_key(|found| (found.obstacle, length(&found.skills[0])));
+    unused.sort_by_cached_key(|found| (found.obstacle, body_chars(&found.skills[0])));
     unused
 }
 

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::json;
 use skills_core::{model::Request, text};
 
-use super::{Pass, plan::Candidate};
+use super::{Pass, candidate::Candidate};
 use crate::{Feedback, summary::shown};
 
 /// A model's answer. It can name no action: what is done with the text is the candidate's to say.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use skills_core::Digest;
 
-use super::{Pass, plan::Candidate};
+use super::{Pass, candidate::Candidate};
 use crate::store::Mark;
 
 /// Shares the cap among the passes, so that a thousand overlaps do not starve the rest, and puts

@@ -11,8 +11,10 @@ use jiff::SignedDuration;
 use skills_core::{Catalog, Change, Digest, Edit, Model, StoreError, text};
 
 use super::{
-    Action, Dream, Ending, Pass, Report, Status, Submitted, draft,
-    plan::{Candidate, Survey},
+    Action, Dream, Ending, Pass, Report, Status, Submitted,
+    candidate::Candidate,
+    draft,
+    plan::Survey,
     question::{self, Decision, Reply},
     queue,
 };
@@ -113,7 +115,8 @@ impl<'a> Run<'a> {
         let mut actions: Vec<_> = candidates.iter().map(action).collect();
         let mut ending = Ending::Finished;
         for at in order.into_iter().filter(|_| !options.dry_run) {
-            let (candidate, action) = (&candidates[at], &mut actions[at]);
+            let candidate = &candidates[at];
+            let action = &mut actions[at];
             let needs_model = candidate.pass != Pass::Prune;
             if self.is_touched(candidate) || (needs_model && model.is_none()) {
                 continue;
@@ -157,7 +160,9 @@ impl<'a> Run<'a> {
         self.touched.extend(closed.skills);
         let feedback = store.list(std::slice::from_ref(library)).await?;
         let marks = store.marks(library).await?;
-        let (catalog, now, prune_after) = (self.catalog.clone(), host.now(), options.prune_after);
+        let catalog = self.catalog.clone();
+        let now = host.now();
+        let prune_after = options.prune_after;
         let survey = tokio::task::spawn_blocking(move || {
             let survey =
                 Survey { catalog: &catalog, feedback: &feedback, marks: &marks, now, prune_after };
@@ -212,10 +217,12 @@ impl<'a> Run<'a> {
         if let Some(name) = names.iter().find(|name| self.touched.contains(*name)) {
             return Err(failed(format!("another change to {name} came first")));
         }
-        (action.status, action.id) = match self.dream.host.submit(change).await.map_err(failed)? {
-            Submitted::Applied(id) => (Status::Applied, Some(id)),
-            Submitted::Proposed(id) => (Status::Proposed, Some(id)),
+        let (status, id) = match self.dream.host.submit(change).await.map_err(failed)? {
+            Submitted::Applied(id) => (Status::Applied, id),
+            Submitted::Proposed(id) => (Status::Proposed, id),
         };
+        action.status = status;
+        action.id = Some(id);
         self.touched.extend(names);
         Ok(self.dream.store.mark(&self.dream.library, &topics, Mark::Settled).await?)
     }
@@ -242,7 +249,8 @@ impl<'a> Run<'a> {
         if reply.decision == Decision::Skip {
             return Err(Halt::At(Status::Declined, "the model saw nothing to do".into()));
         }
-        let (catalog, candidate) = (self.catalog.clone(), candidate.clone());
+        let catalog = self.catalog.clone();
+        let candidate = candidate.clone();
         let change =
             tokio::task::spawn_blocking(move || draft::change(&catalog, &candidate, &reply));
         change.await.map_err(failed)?.map_err(rejected)

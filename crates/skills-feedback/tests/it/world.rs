@@ -14,7 +14,7 @@ use skills_core::{
 };
 use skills_feedback::{
     Listener, MemoryStore, Thumb,
-    dream::{Action, Closed, Dream, Host, Options, Report, Status, Submitted},
+    dream::{Action, Closed, Dream, DreamHost, Options, Report, Status, Submitted},
 };
 
 pub(crate) const TIME_OUT: &str = "(no answer)";
@@ -152,7 +152,7 @@ impl Model for World {
 }
 
 #[async_trait]
-impl Host for World {
+impl DreamHost for World {
     fn now(&self) -> Timestamp {
         NOW
     }
