@@ -12,7 +12,7 @@ use skills_core::{
     layout, template,
 };
 
-use self::sift::Sieve;
+use self::sift::BundleFilter;
 pub use self::sift::{LeftOut, Omission};
 use crate::{
     Error,
@@ -71,16 +71,16 @@ impl Bundle {
             let inside = ResourcePath::new(path).map_err(|e| Error::Refused(format!("{e}.")))?;
             wanted.push(inside.as_str().to_owned());
         }
-        let mut sieve = Sieve::new(&wanted);
+        let mut filter = BundleFilter::new(&wanted);
         let (mut node, packed_name) = if real.is_dir() {
-            (folder::read(&real, &mut sieve)?, None)
+            (folder::read(&real, &mut filter)?, None)
         } else if archive::is_archive(path) {
-            archive::read(path, &mut sieve)?
+            archive::read(path, &mut filter)?
         } else {
             (Node::read(&real)?.ok_or(io::ErrorKind::NotFound.into()).at(path)?, None)
         };
         if node.is_folder() {
-            sieve.remove_secrets(&mut node);
+            filter.remove_secrets(&mut node);
         }
         if let Some(missing) = wanted.iter().find(|path| node.get(path).is_none()) {
             refuse!("{} has no {missing:?} to keep. Check the path.", path.display());
@@ -88,7 +88,7 @@ impl Bundle {
         let source = node.source().unwrap_or_default();
         Skill::parse(SkillName::new("skill")?, &source).map_err(|problem| problem.at(path))?;
         let name = packed_name.or_else(|| name_of(path, &real));
-        Ok(Self { name, node, left_out: sieve.into_left_out() })
+        Ok(Self { name, node, left_out: filter.into_left_out() })
     }
 
     /// The name that its file or folder gave it.

@@ -22,7 +22,8 @@ pub async fn store(store: Arc<dyn Store>) -> Result<(), StoreError> {
 }
 
 async fn records_are_kept_by_scope(store: &dyn Store) -> Result<(), StoreError> {
-    let (ours, theirs) = (record("ours", "it's 100%", "é🌏"), record("theirs", "it's 100%", "b"));
+    let ours = record("ours", "it's 100%", "é🌏");
+    let theirs = record("theirs", "it's 100%", "b");
     let other_case = record("ours", "IT'S 100%", &"long ".repeat(100_000));
     let scopes = [ours.scope.clone(), theirs.scope.clone()];
     let empty = store.pulse().await?;
@@ -54,8 +55,10 @@ async fn rows_keep_their_order_and_change_status(store: &dyn Store) -> Result<()
     assert!(!store.pulse().await?.has_pending);
     let mut ids = Vec::new();
     for &status in Status::ALL {
-        let (scope, word) = (Scope::named(status.as_str()), status.as_str());
-        let (head, plan) = (format!("head {word}"), format!("plan {word}"));
+        let scope = Scope::named(status.as_str());
+        let word = status.as_str();
+        let head = format!("head {word}");
+        let plan = format!("plan {word}");
         let row = Some(NewRow { scope, status, head, remark: None, plan });
         ids.extend(writer.commit(Commit { row, ..Commit::default() }).await?);
     }
@@ -84,7 +87,8 @@ async fn writers_take_turns(store: Arc<dyn Store>) -> Result<(), StoreError> {
     let is_held = Arc::new(AtomicBool::new(false));
     let mut writers = JoinSet::new();
     for _ in 0..24 {
-        let (store, is_held) = (store.clone(), is_held.clone());
+        let store = store.clone();
+        let is_held = is_held.clone();
         writers.spawn(async move {
             let mut writer = store.lock().await?;
             assert!(!is_held.swap(true, Ordering::SeqCst), "two writers hold the lock");

@@ -3,6 +3,12 @@
 //!
 //! Knows nothing of models, or of how skills are found: each call brings a catalog.
 //!
+//! - A [`Registry`], set up by a [`Config`], takes a [`Change`](skills_core::Change) or a person's
+//!   [`Action`], with the [`Call`] that says who asks. It answers with an [`Outcome`].
+//! - Implement [`Consent`] to ask a person at once. Without it, a change waits as a [`Proposal`].
+//! - A [`Snapshot`] has what a turn reads: stored skills, agents, groups, links and pins.
+//! - A [`Store`] keeps those and the history. [`store::MemoryStore`] lasts as long as the process.
+//!
 //! ```
 //! use std::sync::Arc;
 //!
@@ -14,7 +20,8 @@
 //! let folder = tempfile::tempdir()?;
 //! let config = Config::new(folder.path(), Scope::USER);
 //! let registry = Registry::new(Arc::new(MemoryStore::default()), config);
-//! let (owner, catalog) = (Speaker::new("me", Role::Owner), Catalog::default());
+//! let owner = Speaker::new("me", Role::Owner);
+//! let catalog = Catalog::default();
 //! let call = Call::new(&owner, &catalog, jiff::Timestamp::now());
 //!
 //! let text = "---\nname: deploy\ndescription: Use when shipping\n---\nShip from a tag.\n".into();
@@ -33,6 +40,7 @@
 //! ```
 
 mod action;
+mod apply;
 mod bundle;
 mod config;
 #[cfg(feature = "conformance")]
@@ -42,6 +50,7 @@ mod draft;
 mod error;
 mod folder;
 mod plan;
+mod recheck;
 mod record;
 mod registry;
 mod snapshot;
@@ -49,6 +58,8 @@ pub mod store;
 mod tools;
 mod tree;
 
+#[allow(deprecated)]
+pub use self::snapshot::Shelf;
 pub use self::{
     action::Action,
     bundle::{Bundle, LeftOut, Omission, template},
@@ -56,6 +67,6 @@ pub use self::{
     consent::{Consent, Decision, Question},
     error::Error,
     registry::{Call, Logged, Outcome, Proposal, Registry, Undone, Unfinished},
-    snapshot::{Agent, DEFAULT_AGENT, Group, Link, Shelf, Snapshot},
+    snapshot::{Agent, DEFAULT_AGENT, Group, Link, Snapshot, StoredSkills},
     store::{Status, Store},
 };

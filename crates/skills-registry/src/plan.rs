@@ -3,7 +3,6 @@
 //! A proposal, a history row and an undo are all one of these. Its JSON form is a stored format.
 
 mod diff;
-mod recheck;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -150,7 +149,7 @@ impl Plan {
     }
 
     /// Both checks, and that each list which it adds to still exists. Blocks.
-    fn check_still_fits(&self, records: &Records) -> Result<()> {
+    pub(crate) fn check_still_fits(&self, records: &Records) -> Result<()> {
         self.check(records)?;
         for (list, _) in self.records.iter().filter_map(|step| step.place.listing()) {
             if !records.contains_key(&list) && self.records.iter().all(|step| step.place != list) {

@@ -111,15 +111,15 @@ impl Registry {
     /// It first finishes any change whose writer died, so call it before scanning the folder.
     /// It never waits for a living writer.
     pub async fn snapshot(&self) -> Result<Arc<Snapshot>, Error> {
-        let mut pulse = self.store.pulse().await?;
-        if pulse.has_pending {
+        let mut state = self.store.pulse().await?;
+        if state.has_pending {
             match self.recover_if_free().await {
-                Ok(()) => pulse = self.store.pulse().await?,
+                Ok(()) => state = self.store.pulse().await?,
                 // Reading works without a writable state.
                 Err(error) => tracing::warn!(%error, "cannot finish an interrupted change"),
             }
         }
-        self.snapshot_at(pulse.revision).await
+        self.snapshot_at(state.revision).await
     }
 
     /// Sends edits of skills down the write path. They are applied together or not at all.
@@ -147,37 +147,15 @@ impl Registry {
         {
             refuse!("This is already waiting for an answer, or was turned down before.");
         }
-        let imported = match &request {
-            Request::Action(Action::Import { name, agent, bundle, .. })
-                if bundle.node.is_folder() =>
-            {
-                self.imported(&join(agent.as_deref().unwrap_or_default(), name)).await?
-            }
-            _ => Imported::new(),
-        };
-        let drafter = Drafter {
-            config: self.config.clone(),
-            snapshot: writing.snapshot.clone(),
-            catalog: call.catalog.clone(),
-            origin: terms.origin,
-            keeps_bytes: terms.origin == Origin::Person && matches!(request, Request::Action(_)),
-            imported,
-            draft: Draft::default(),
-        };
-        let draft = blocking(move || drafter.run(request)).await??;
+        let draft = self.draft(call, terms.origin, request, writing.snapshot.clone()).await?;
         if draft.plan.is_empty() {
             return Ok(Outcome::Unchanged);
         }
-        let is_automatic = |policy| policy == Policy::Auto && draft.warnings.is_empty();
-        let needs_consent = terms.needs_review
-            || match terms.origin {
-                Origin::Person => false,
-                Origin::Dream => !is_automatic(self.config.dream),
-                _ => !is_automatic(self.config.tools),
-            };
+        let needs_consent = self.needs_consent(&terms, &draft);
         let folder_scope = draft.folder_scope.as_ref().unwrap_or(&self.config.folder_scope);
         let scope = draft.plan.scope(folder_scope);
-        let (head, plan) = (Head::new(call, terms, &draft), draft.plan);
+        let head = Head::new(call, terms, &draft);
+        let plan = draft.plan;
         if !needs_consent {
             return writing.apply(scope, head, plan).await;
         }
@@ -190,14 +168,12 @@ impl Registry {
         writing = self.begin().await?;
         match decision {
             Decision::Approve => {
-                let checked = writing.recheck(plan, head.origin, call.catalog).await;
-                let plan = checked.map_err(|error| match error {
-                    Error::Refused(cause) => {
-                        Error::Refused(format!("{cause} Nothing was written."))
-                    }
-                    error => error,
-                })?;
-                writing.apply(scope, head, plan).await
+                // The library may have changed while the lock was free.
+                match writing.recheck(plan, head.origin, call.catalog).await {
+                    Ok(plan) => writing.apply(scope, head, plan).await,
+                    Err(Error::Refused(cause)) => refuse!("{cause} Nothing was written."),
+                    Err(error) => Err(error),
+                }
             }
             Decision::Reject(reason) => {
                 let reason = remark(reason.as_deref());
@@ -208,12 +184,50 @@ impl Registry {
         }
     }
 
+    /// Checks a request against the rules, and works out its exact steps.
+    async fn draft(
+        &self,
+        call: Call<'_>,
+        origin: Origin,
+        request: Request,
+        snapshot: Arc<Snapshot>,
+    ) -> Result<Draft> {
+        let imported = match &request {
+            Request::Action(Action::Import { name, agent, bundle, .. })
+                if bundle.node.is_folder() =>
+            {
+                self.imported(&join(agent.as_deref().unwrap_or_default(), name)).await?
+            }
+            _ => Imported::new(),
+        };
+        let drafter = Drafter {
+            config: self.config.clone(),
+            snapshot,
+            catalog: call.catalog.clone(),
+            origin,
+            keeps_bytes: origin == Origin::Person && matches!(request, Request::Action(_)),
+            imported,
+            draft: Draft::default(),
+        };
+        blocking(move || drafter.run(request)).await?
+    }
+
+    fn needs_consent(&self, terms: &Change, draft: &Draft) -> bool {
+        let policy = match terms.origin {
+            Origin::Person => return terms.needs_review,
+            Origin::Dream => self.config.dream,
+            _ => self.config.tools,
+        };
+        // A change with a warning, such as one that adds a script, asks even under `auto`.
+        terms.needs_review || policy != Policy::Auto || !draft.warnings.is_empty()
+    }
+
     async fn snapshot_at(&self, revision: i64) -> Result<Arc<Snapshot>> {
         if let Some(latest) = self.latest().clone().filter(|latest| latest.revision == revision) {
             return Ok(latest);
         }
-        let (records, config) =
-            (self.store.records(&self.config.scopes()).await?, self.config.clone());
+        let records = self.store.records(&self.config.scopes()).await?;
+        let config = self.config.clone();
         let snapshot =
             Arc::new(blocking(move || Snapshot::build(&config, revision, records)).await?);
         *self.latest() = Some(snapshot.clone());

@@ -30,18 +30,24 @@ pub struct Snapshot {
     /// The write folder as it was given, and with its symlinks resolved.
     folders: Vec<PathBuf>,
     other_folders: Vec<PathBuf>,
-    shelves: Vec<Shelf>,
+    stored: Vec<StoredSkills>,
     links: Vec<Link>,
     groups: BTreeMap<String, Group>,
     agents: BTreeMap<String, Agent>,
-    /// The groups and the carriers of each listed skill.
-    listed: HashMap<SkillName, (Vec<String>, Vec<String>)>,
+    listed: HashMap<SkillName, Memberships>,
+}
+
+/// The lists that one skill is on, by name.
+#[derive(Clone, Debug, Default)]
+struct Memberships {
+    groups: Vec<String>,
+    carriers: Vec<String>,
 }
 
 /// The skills that the store holds for one scope: the shared ones, or one agent's own.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Shelf {
+pub struct StoredSkills {
     /// [`Layer::Database`] or [`Layer::Agent`].
     pub layer: Layer,
     /// Their scope.
@@ -51,6 +57,10 @@ pub struct Shelf {
     /// The skills, by name.
     pub scan: Scan,
 }
+
+/// The former name of [`StoredSkills`].
+#[deprecated(note = "renamed to `StoredSkills`")]
+pub type Shelf = StoredSkills;
 
 /// A followed folder of a repository. Whoever scans it must keep its symlinks inside `repos_dir`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -91,20 +101,26 @@ pub struct Agent {
 }
 
 impl Snapshot {
-    /// The shared shelves and those of `agent`, from low to high.
-    pub fn shelves(&self, agent: Option<&str>) -> impl Iterator<Item = &Shelf> {
+    /// The shared skills in the store, and those of `agent`, from low to high.
+    pub fn stored_skills(&self, agent: Option<&str>) -> impl Iterator<Item = &StoredSkills> {
         let agent = agent.unwrap_or(DEFAULT_AGENT);
-        self.shelves.iter().filter(move |shelf| shelf.owner.as_ref().is_none_or(|o| o == agent))
+        self.stored.iter().filter(move |stored| stored.owner.as_ref().is_none_or(|o| o == agent))
+    }
+
+    /// The former name of [`stored_skills`](Self::stored_skills).
+    #[deprecated(note = "renamed to `stored_skills`")]
+    pub fn shelves(&self, agent: Option<&str>) -> impl Iterator<Item = &StoredSkills> {
+        self.stored_skills(agent)
     }
 
     /// Every agent's own skills, by agent and name.
     pub fn own_skills(&self) -> Vec<Entry> {
         let mut entries = BTreeMap::new();
-        for shelf in self.shelves.iter().filter(|shelf| shelf.owner.is_some()) {
-            for skill in &shelf.scan.skills {
-                let mut entry = Entry::new(skill.clone(), shelf.layer);
-                entry.scope = shelf.scope.clone();
-                entries.insert((&shelf.owner, skill.name()), entry);
+        for stored in self.stored.iter().filter(|stored| stored.owner.is_some()) {
+            for skill in &stored.scan.skills {
+                let mut entry = Entry::new(skill.clone(), stored.layer);
+                entry.scope = stored.scope.clone();
+                entries.insert((&stored.owner, skill.name()), entry);
             }
         }
         entries.into_values().collect()
@@ -138,7 +154,9 @@ impl Snapshot {
     pub fn annotate(&self, agent: Option<&str>, entry: &Entry, notes: &mut Notes) {
         let is_own = entry.layer == Layer::Agent;
         let listed = self.listed.get(entry.name()).filter(|_| !is_own);
-        (notes.groups, notes.carriers) = listed.cloned().unwrap_or_default();
+        let memberships = listed.cloned().unwrap_or_default();
+        notes.groups = memberships.groups;
+        notes.carriers = memberships.carriers;
         if entry.name() == ALWAYS_CARRIED {
             notes.carriers = self.agents.keys().cloned().collect();
         }
@@ -192,12 +210,12 @@ impl Snapshot {
         }
         for group in snapshot.groups.values() {
             for skill in &group.skills {
-                snapshot.listed.entry(skill.clone()).or_default().0.push(group.name.clone());
+                snapshot.listed.entry(skill.clone()).or_default().groups.push(group.name.clone());
             }
         }
         for agent in snapshot.agents.values() {
             for skill in &agent.skills {
-                snapshot.listed.entry(skill.clone()).or_default().1.push(agent.name.clone());
+                snapshot.listed.entry(skill.clone()).or_default().carriers.push(agent.name.clone());
             }
         }
         Self { records, ..snapshot }
@@ -211,7 +229,7 @@ impl Snapshot {
                 let category = owner.clone().or(category).unwrap_or_default();
                 let place =
                     PathBuf::from(format!("database:{}", crate::tree::join(&category, &name)));
-                let scan = self.shelf(scope, owner);
+                let scan = self.scan_for(scope, owner);
                 match Skill::parse(name, &files.source().unwrap_or_default()) {
                     Ok((skill, problems)) => {
                         scan.skills
@@ -242,13 +260,14 @@ impl Snapshot {
         }
     }
 
-    fn shelf(&mut self, scope: Scope, owner: Option<String>) -> &mut Scan {
-        if self.shelves.last().is_none_or(|last| last.scope != scope || last.owner != owner) {
+    /// Records come sorted, so the scan that a skill belongs in is the last one, or a new one.
+    fn scan_for(&mut self, scope: Scope, owner: Option<String>) -> &mut Scan {
+        if self.stored.last().is_none_or(|last| last.scope != scope || last.owner != owner) {
             let layer = if owner.is_some() { Layer::Agent } else { Layer::Database };
-            self.shelves.push(Shelf { layer, scope, owner, scan: Scan::default() });
+            self.stored.push(StoredSkills { layer, scope, owner, scan: Scan::default() });
         }
-        let last = self.shelves.len() - 1;
-        &mut self.shelves[last].scan
+        let last = self.stored.len() - 1;
+        &mut self.stored[last].scan
     }
 }
 

@@ -15,8 +15,9 @@ pub use self::memory::MemoryStore;
 /// Storage for a [`Registry`](crate::Registry).
 #[async_trait]
 pub trait Store: Send + Sync {
-    /// Whether there is news. This runs before every turn, so it must be cheap.
-    async fn pulse(&self) -> Result<Pulse, StoreError>;
+    /// Whether the records have changed, or a change is unfinished. This runs before every turn,
+    /// so it must be cheap.
+    async fn pulse(&self) -> Result<StoreState, StoreError>;
 
     /// The records of these scopes at one moment, in any order.
     async fn records(&self, scopes: &[Scope]) -> Result<Vec<Record>, StoreError>;
@@ -51,12 +52,16 @@ pub trait Writer: Send {
 
 /// The state of a store, in brief.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Pulse {
+pub struct StoreState {
     /// Differs after any commit that had records.
     pub revision: i64,
     /// Some row, in any scope, is [`Status::Pending`].
     pub has_pending: bool,
 }
+
+/// The former name of [`StoreState`].
+#[deprecated(note = "renamed to `StoreState`")]
+pub type Pulse = StoreState;
 
 /// One current fact, such as a pin or a database skill.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

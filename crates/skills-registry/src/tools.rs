@@ -2,7 +2,6 @@
 
 mod files;
 mod lists;
-mod overlap;
 mod skills;
 
 use std::sync::Arc;
@@ -16,9 +15,9 @@ use crate::{
     Action, Call, Consent, Decision, Error, Outcome, Registry, draft::Request, error::Result,
 };
 
-/// What every writing tool works with.
+/// Sends what a tool asks for down the write path, with whom to ask for consent.
 #[derive(Clone)]
-struct Desk {
+struct ToolWriter {
     registry: Registry,
     consent: Option<Arc<dyn Consent>>,
 }
@@ -29,22 +28,22 @@ impl Registry {
     ///
     /// `skill_save` and `skill_set` are among them, for the profiles that offer those instead.
     pub fn tools(&self, consent: Option<Arc<dyn Consent>>) -> Vec<Arc<dyn Tool>> {
-        let desk = Desk { registry: self.clone(), consent };
+        let writer = ToolWriter { registry: self.clone(), consent };
         vec![
-            Arc::new(skills::Create(desk.clone())),
-            Arc::new(skills::Update(desk.clone())),
-            Arc::new(files::Edit(desk.clone())),
-            Arc::new(files::WriteFile(desk.clone())),
-            Arc::new(files::RemoveFile(desk.clone())),
-            Arc::new(skills::Delete(desk.clone())),
-            Arc::new(lists::Link(desk.clone())),
-            Arc::new(lists::Unlink(desk.clone())),
-            Arc::new(lists::SetGroup(desk.clone())),
-            Arc::new(lists::DeleteGroup(desk.clone())),
-            Arc::new(lists::CreateAgent(desk.clone())),
-            Arc::new(lists::Carry(desk.clone())),
-            Arc::new(skills::Save(desk.clone())),
-            Arc::new(skills::Set(desk)),
+            Arc::new(skills::Create(writer.clone())),
+            Arc::new(skills::Update(writer.clone())),
+            Arc::new(files::Edit(writer.clone())),
+            Arc::new(files::WriteFile(writer.clone())),
+            Arc::new(files::RemoveFile(writer.clone())),
+            Arc::new(skills::Delete(writer.clone())),
+            Arc::new(lists::Link(writer.clone())),
+            Arc::new(lists::Unlink(writer.clone())),
+            Arc::new(lists::SetGroup(writer.clone())),
+            Arc::new(lists::DeleteGroup(writer.clone())),
+            Arc::new(lists::CreateAgent(writer.clone())),
+            Arc::new(lists::Carry(writer.clone())),
+            Arc::new(skills::Save(writer.clone())),
+            Arc::new(skills::Set(writer)),
         ]
     }
 
@@ -71,11 +70,11 @@ impl Registry {
 
     /// What remains when the skills addon is off: an `agent_create` with no `skills` field.
     pub fn tools_without_skills(&self, consent: Option<Arc<dyn Consent>>) -> Vec<Arc<dyn Tool>> {
-        vec![Arc::new(lists::CreateBareAgent(Desk { registry: self.clone(), consent }))]
+        vec![Arc::new(lists::CreateBareAgent(ToolWriter { registry: self.clone(), consent }))]
     }
 }
 
-impl Desk {
+impl ToolWriter {
     async fn perform(&self, context: Context<'_>, tool: &str, action: Action) -> Result<Outcome> {
         self.write(context, terms(tool), Request::Action(action)).await
     }
@@ -119,8 +118,8 @@ fn reply(outcome: Result<Outcome>) -> Result<Reply, BoxError> {
 
 /// Declares a writing tool. Its description is the Markdown file of its name.
 macro_rules! tool {
-    ($tool:ident, $name:literal, $effect:ident, |$desk:ident, $context:ident, $arguments:tt: $type:ty| $run:expr) => {
-        pub(super) struct $tool(pub(super) super::Desk);
+    ($tool:ident, $name:literal, $effect:ident, |$writer:ident, $context:ident, $arguments:tt: $type:ty| $run:expr) => {
+        pub(super) struct $tool(pub(super) super::ToolWriter);
 
         #[skills_core::async_trait]
         impl skills_core::tool::TypedTool for $tool {
@@ -135,7 +134,7 @@ macro_rules! tool {
                 $context: skills_core::tool::Context<'_>,
                 $arguments: $type,
             ) -> Result<skills_core::tool::Reply, skills_core::BoxError> {
-                let $desk = &self.0;
+                let $writer = &self.0;
                 $run
             }
         }

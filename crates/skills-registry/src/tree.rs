@@ -181,7 +181,8 @@ impl Node {
         size: &mut u64,
     ) -> Result<Self> {
         let metadata = fs::symlink_metadata(path).at(path)?;
-        let (place, mode) = (path.display(), Mode::of(&metadata));
+        let place = path.display();
+        let mode = Mode::of(&metadata);
         *size += metadata.len().max(ENTRY_BYTES);
         if *size > MAX_BYTES || inside.split('/').count() > MAX_DEPTH {
             refuse!(

@@ -9,10 +9,10 @@ use tokio::sync::OnceCell;
 
 use crate::{
     columns::millis,
-    engine::{Connection, Engine, Lock, Pool, Server, Transaction},
+    engine::{Connection, Engine, Pool, Server, Transaction},
     query::query,
     schema,
-    waiting::{Board, SLICE},
+    waiting::{HOLDER_CHECK_INTERVAL, Lock, Waiters},
 };
 
 /// Skillbook's state. Clones share their connections.
@@ -27,7 +27,7 @@ pub struct Database(Arc<Shared>);
 struct Shared {
     engine: Engine,
     pool: OnceCell<Pool>,
-    waiting: Board,
+    waiting: Waiters,
     #[cfg(feature = "registry")]
     registry_queue: Arc<tokio::sync::Mutex<()>>,
 }
@@ -56,7 +56,7 @@ impl Database {
         Self(Arc::new(Shared {
             engine,
             pool: OnceCell::new(),
-            waiting: Board::default(),
+            waiting: Waiters::default(),
             #[cfg(feature = "registry")]
             registry_queue: Arc::default(),
         }))
@@ -137,14 +137,14 @@ impl Database {
 
     /// Like [`write`](Self::write), for what can as well be left undone as be waited for.
     pub(crate) async fn write_if_free(&self) -> sqlx::Result<Option<Transaction>> {
-        self.pool().await?.try_begin(Lock::Exclusive, SLICE / 2).await
+        self.pool().await?.try_begin(Lock::Exclusive, HOLDER_CHECK_INTERVAL / 2).await
     }
 
     async fn begin(&self, lock: Lock) -> sqlx::Result<Transaction> {
         self.pool().await?.begin(lock, self.waiting()).await
     }
 
-    pub(crate) fn waiting(&self) -> &Board {
+    pub(crate) fn waiting(&self) -> &Waiters {
         &self.0.waiting
     }
 
@@ -164,13 +164,14 @@ impl Database {
     }
 
     pub(crate) async fn pool(&self) -> sqlx::Result<&Pool> {
-        let open = || async {
-            let pool = self.engine().pool().await?;
-            schema::migrate(self.engine(), &pool, self.waiting()).await?;
-            Ok(pool)
-        };
         // Boxed, or every operation's future would be as large as a migration's.
-        self.0.pool.get_or_try_init(|| Box::pin(open())).await
+        self.0.pool.get_or_try_init(|| Box::pin(self.open())).await
+    }
+
+    async fn open(&self) -> sqlx::Result<Pool> {
+        let pool = self.engine().pool().await?;
+        schema::migrate(self.engine(), &pool, self.waiting()).await?;
+        Ok(pool)
     }
 }
 

@@ -4,6 +4,7 @@ mod connection;
 mod pool;
 mod postgres;
 mod sqlite;
+mod value;
 
 use std::{fmt, path::PathBuf};
 
@@ -13,12 +14,9 @@ use sqlx::{AssertSqlSafe, SqlSafeStr, SqlStr};
 pub(crate) use self::postgres::ServerPool;
 pub(crate) use self::{
     connection::{Column, Connection, Transaction},
-    pool::{Holder, Lock, Pool},
+    pool::Pool,
     postgres::Server,
-};
-use crate::{
-    query::{query, query_scalar},
-    schema::Table,
+    value::Value,
 };
 
 /// Where the data is.
@@ -42,41 +40,20 @@ impl Engine {
         })
     }
 
-    /// The highest number that a table's `BIGSERIAL` column has given out, if any.
-    pub(crate) async fn last_id(
-        &self,
-        connection: &mut Connection,
-        table: &Table,
-    ) -> sqlx::Result<Option<i64>> {
-        let Some(column) = table.serial else { return Ok(None) };
-        let last = match self {
+    /// The statement that reads the last id that column `$2` of table `$1` has given out.
+    pub(crate) fn last_id_statement(&self) -> &'static str {
+        match self {
             Self::Memory | Self::File(_) => sqlite::LAST_ID,
             Self::Server(_) => postgres::LAST_ID,
-        };
-        query_scalar(last).bind(table.name).bind(column).fetch_one(connection).await
+        }
     }
 
-    /// Makes a table's `BIGSERIAL` column go on after `last_id`, and after every row.
-    ///
-    /// It never goes back, since PostgreSQL keeps this change even if the transaction fails.
-    pub(crate) async fn skip_ids(
-        &self,
-        connection: &mut Connection,
-        table: &Table,
-        last_id: i64,
-    ) -> sqlx::Result<()> {
-        let Some(column) = table.serial else { return Ok(()) };
-        let highest = AssertSqlSafe(format!("SELECT MAX({column}) FROM {}", table.name));
-        let highest: Option<i64> = query_scalar(highest).fetch_one(connection).await?;
-        let last_id = last_id.max(highest.unwrap_or(0));
-        if last_id > self.last_id(connection, table).await?.unwrap_or(0) {
-            let set = match self {
-                Self::Memory | Self::File(_) => sqlite::SET_LAST_ID,
-                Self::Server(_) => postgres::SET_LAST_ID,
-            };
-            query(set).bind(table.name).bind(column).bind(last_id).execute(connection).await?;
+    /// The statement that sets that id to `$3`.
+    pub(crate) fn set_last_id_statement(&self) -> &'static str {
+        match self {
+            Self::Memory | Self::File(_) => sqlite::SET_LAST_ID,
+            Self::Server(_) => postgres::SET_LAST_ID,
         }
-        Ok(())
     }
 
     /// A statement in this engine's words.
@@ -95,11 +72,12 @@ impl Engine {
                 .replace("BYTEA", "BLOB"),
             Self::Server(_) => {
                 let mut pieces = statement.split("list($");
-                let start = pieces.next().unwrap_or_default().to_owned();
-                let cast = |piece: &str| piece.replacen(')', "::json)", 1);
-                pieces
-                    .fold(start, |sql, piece| sql + "json_array_elements_text($" + &cast(piece))
-                    .replace(" WITHOUT ROWID", "")
+                let mut translated = pieces.next().unwrap_or_default().to_owned();
+                for after_list in pieces {
+                    translated += "json_array_elements_text($";
+                    translated += &after_list.replacen(')', "::json)", 1);
+                }
+                translated.replace(" WITHOUT ROWID", "")
             }
         };
         AssertSqlSafe(statement).into_sql_str()

@@ -132,7 +132,8 @@ impl FeedbackStore for Database {
 
     async fn learned(&self, scopes: &[Scope]) -> Result<Learned, StoreError> {
         self.run(async {
-            let (scopes, mut connection) = (json(scopes)?, self.read().await?);
+            let scopes = json(scopes)?;
+            let mut connection = self.read().await?;
             let teaching = query_as(self.sql(TEACHING)).bind(&scopes);
             let teaching: Vec<(String, String, String, String)> =
                 teaching.fetch_all(&mut connection).await?;

@@ -7,8 +7,9 @@ use skills_core::{Problem, StoreError};
 use crate::{
     Database,
     columns::damaged,
-    engine::{Engine, Lock, Pool},
+    engine::{Engine, Pool},
     query::{query, query_scalar},
+    waiting::Lock,
 };
 
 /// Far longer than any writer that is not stuck keeps the others out.
@@ -33,7 +34,7 @@ impl Database {
                 None => holders.push(pool.writer().await),
             }
             #[cfg(feature = "registry")]
-            holders.extend(crate::registry::Held::try_take(self).await?.err());
+            holders.extend(crate::registry::RegistryLock::try_take(self).await?.err());
             Ok(holders.iter().map(|holder| holder.problem().at(self.to_string())).collect())
         })
         .await

@@ -3,6 +3,9 @@
 //! A [`Database`] is a [`Journal`](skills_core::Journal), and the store of each plug-in whose
 //! feature is on. It knows no policy: what to store, and for how long, is the caller's to decide.
 //!
+//! Open one with [`Database::sqlite`] or [`Database::postgres`]. [`Database::export`] and
+//! [`Database::import`] back it up, or move it from one engine to the other.
+//!
 //! ```
 //! use skills_core::{Journal, Scope, SessionKey, journal::Event};
 //! use skills_sql::Database;

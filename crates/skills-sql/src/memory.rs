@@ -29,7 +29,8 @@ type Row = (i64, String, Option<String>, String, i64);
 #[async_trait]
 impl FactStore for Database {
     async fn add(&self, speaker: &str, fact: &Fact, at: Timestamp) -> Result<Added, StoreError> {
-        let (identity, kind) = (fact.identity().to_string(), fact.kind());
+        let identity = fact.identity().to_string();
+        let kind = fact.kind();
         self.run(async {
             let mut transaction = self.write().await?;
             let known = query_scalar(KIND).bind(speaker).bind(&identity);

@@ -3,9 +3,9 @@
 mod lock;
 
 use skills_core::{Scope, StoreError, async_trait};
-use skills_registry::store::{Commit, Pulse, Record, Row, Status, Store, Writer};
+use skills_registry::store::{Commit, Record, Row, Status, Store, StoreState, Writer};
 
-pub(crate) use self::lock::Held;
+pub(crate) use self::lock::RegistryLock;
 use crate::{
     Database,
     columns::{damaged, json},
@@ -13,7 +13,7 @@ use crate::{
     query::{query, query_as, query_scalar},
 };
 
-const PULSE: &str = "
+const STATE: &str = "
     SELECT (SELECT MAX(revision) FROM registry_revision),
            (SELECT COUNT(*) FROM registry_log WHERE status = 'pending')";
 
@@ -40,15 +40,15 @@ const LOG: &str = "
 
 struct Locked {
     database: Database,
-    held: Held,
+    held: RegistryLock,
 }
 
 #[async_trait]
 impl Store for Database {
-    async fn pulse(&self) -> Result<Pulse, StoreError> {
-        let pulse = async { query_as(PULSE).fetch_one(&mut self.read().await?).await };
-        let (revision, pending): (Option<i64>, i64) = self.run(pulse).await?;
-        Ok(Pulse { revision: revision.unwrap_or_default(), has_pending: pending > 0 })
+    async fn pulse(&self) -> Result<StoreState, StoreError> {
+        let state = async { query_as(STATE).fetch_one(&mut self.read().await?).await };
+        let (revision, pending): (Option<i64>, i64) = self.run(state).await?;
+        Ok(StoreState { revision: revision.unwrap_or_default(), has_pending: pending > 0 })
     }
 
     async fn records(&self, scopes: &[Scope]) -> Result<Vec<Record>, StoreError> {
@@ -82,11 +82,14 @@ impl Store for Database {
     }
 
     async fn lock(&self) -> Result<Box<dyn Writer>, StoreError> {
-        Ok(Box::new(Locked { database: self.clone(), held: self.run(Held::take(self)).await? }))
+        Ok(Box::new(Locked {
+            database: self.clone(),
+            held: self.run(RegistryLock::take(self)).await?,
+        }))
     }
 
     async fn try_lock(&self) -> Result<Option<Box<dyn Writer>>, StoreError> {
-        let Ok(held) = self.run(Held::try_take(self)).await? else { return Ok(None) };
+        let Ok(held) = self.run(RegistryLock::try_take(self)).await? else { return Ok(None) };
         Ok(Some(Box::new(Locked { database: self.clone(), held })))
     }
 }

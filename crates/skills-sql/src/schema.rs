@@ -5,9 +5,9 @@ use sqlx::{AssertSqlSafe, SqlSafeStr};
 
 use crate::{
     columns::damaged,
-    engine::{Column, Connection, Engine, Lock, Pool},
-    query::{query, query_as},
-    waiting::Board,
+    engine::{Column, Connection, Engine, Pool},
+    query::{query, query_as, query_scalar},
+    waiting::{Lock, Waiters},
 };
 
 pub(crate) const RELEASE: &str = env!("CARGO_PKG_VERSION");
@@ -37,7 +37,7 @@ const CREATE: &str = "CREATE TABLE IF NOT EXISTS skillbook_migrations (
 )";
 
 /// Applies the migrations that are missing, all or none. A current schema costs one read.
-pub(crate) async fn migrate(engine: &Engine, pool: &Pool, waiting: &Board) -> sqlx::Result<()> {
+pub(crate) async fn migrate(engine: &Engine, pool: &Pool, waiting: &Waiters) -> sqlx::Result<()> {
     let seen = applied(&mut pool.acquire().await?).await;
     match seen {
         Ok(count) if count >= LATEST => return Ok(()),
@@ -107,6 +107,37 @@ impl Table {
     pub(crate) async fn columns(&self, connection: &mut Connection) -> sqlx::Result<Vec<Column>> {
         let all = AssertSqlSafe(format!("SELECT * FROM {}", self.name)).into_sql_str();
         connection.columns(all).await
+    }
+
+    /// The highest number that its `BIGSERIAL` column has given out, if any.
+    pub(crate) async fn last_id(
+        &self,
+        engine: &Engine,
+        connection: &mut Connection,
+    ) -> sqlx::Result<Option<i64>> {
+        let Some(column) = self.serial else { return Ok(None) };
+        let last = query_scalar(engine.last_id_statement());
+        last.bind(self.name).bind(column).fetch_one(connection).await
+    }
+
+    /// Makes its `BIGSERIAL` column go on after `last_id`, and after every row.
+    ///
+    /// It never goes back, since PostgreSQL keeps this change even if the transaction fails.
+    pub(crate) async fn skip_ids(
+        &self,
+        engine: &Engine,
+        connection: &mut Connection,
+        last_id: i64,
+    ) -> sqlx::Result<()> {
+        let Some(column) = self.serial else { return Ok(()) };
+        let highest = AssertSqlSafe(format!("SELECT MAX({column}) FROM {}", self.name));
+        let highest: Option<i64> = query_scalar(highest).fetch_one(connection).await?;
+        let last_id = last_id.max(highest.unwrap_or(0));
+        if last_id > self.last_id(engine, connection).await?.unwrap_or(0) {
+            let set = query(engine.set_last_id_statement());
+            set.bind(self.name).bind(column).bind(last_id).execute(connection).await?;
+        }
+        Ok(())
     }
 }
 

@@ -147,7 +147,7 @@ impl Database {
         self.run(async {
             // A change that is being made was drafted from the records as they are now.
             #[cfg(feature = "registry")]
-            let _held = crate::registry::Held::take(self).await?;
+            let _held = crate::registry::RegistryLock::take(self).await?;
             let mut transaction = self.write().await?;
             rewrite(&mut transaction, old, new, new_folder).await?;
             let left = merge(&mut transaction, old, new).await?;

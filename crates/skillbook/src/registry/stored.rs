@@ -23,7 +23,7 @@ impl<'a> Stored<'a> {
     /// Has `loader` read the stored skills and linked folders, and leave out what is disabled.
     pub(crate) fn add_to(&self, loader: Loader) -> Loader {
         let mut loader = loader.disable(self.records.disabled().map(|(name, _)| name.as_str()));
-        for skills in self.records.shelves(self.book.agent()) {
+        for skills in self.records.stored_skills(self.book.agent()) {
             loader = loader.scanned(skills.layer, skills.scope.clone(), skills.scan.clone());
         }
         for link in self.records.links() {

@@ -11,7 +11,7 @@ use std::{
 use skills_core::{ResourcePath, layout, text};
 use zip::ZipArchive;
 
-use super::sift::Sieve;
+use super::sift::BundleFilter;
 use crate::{
     Error,
     error::{At, Result, refuse},
@@ -29,7 +29,7 @@ pub(super) fn is_archive(path: &Path) -> bool {
 }
 
 /// The skill's folder, and its name unless `SKILL.md` is at the archive's top. This blocks.
-pub(super) fn read(path: &Path, sieve: &mut Sieve) -> Result<(Node, Option<String>)> {
+pub(super) fn read(path: &Path, filter: &mut BundleFilter) -> Result<(Node, Option<String>)> {
     let mut archive = Archive::open(path)?;
     let files = archive.files()?;
     let root = archive.skill_folder(&files)?;
@@ -37,7 +37,7 @@ pub(super) fn read(path: &Path, sieve: &mut Sieve) -> Result<(Node, Option<Strin
     let mut seen = HashSet::new();
     for (index, name) in &files {
         let Some(inside) = name.strip_prefix(&root) else { continue };
-        if !sieve.admits(inside, false) {
+        if !filter.admits(inside, false) {
             continue;
         }
         if inside.split('/').count() > MAX_DEPTH {

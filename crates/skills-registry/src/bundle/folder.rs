@@ -2,18 +2,18 @@
 
 use std::{fs, io, path::Path};
 
-use super::sift::{self, Omission, Sieve};
+use super::sift::{self, BundleFilter, Omission};
 use crate::{
     error::{At, Result, refuse},
     tree::{Node, Take},
 };
 
-/// The folder at `root`, which is a real path, without symlinks or what the sieve leaves out.
-pub(super) fn read(root: &Path, sieve: &mut Sieve) -> Result<Node> {
+/// The folder at `root`, which is a real path, without symlinks or what the filter leaves out.
+pub(super) fn read(root: &Path, filter: &mut BundleFilter) -> Result<Node> {
     let mut take = |path: &str| {
         let full = root.join(path);
-        let is_left_out = !sieve.admits(path, full.is_dir())
-            || hidden_nature(root, &full).is_some_and(|reason| sieve.leave_out(path, reason));
+        let is_left_out = !filter.admits(path, full.is_dir())
+            || hidden_nature(root, &full).is_some_and(|reason| filter.leave_out(path, reason));
         if is_left_out { Take::Nothing } else { Take::Whole }
     };
     let folder = Node::read_some(root, &mut take)?;

@@ -68,13 +68,13 @@ pub(crate) fn by_name(name: &str, is_folder: bool) -> Option<Omission> {
 }
 
 /// Notes what is left out of one bundle.
-pub(super) struct Sieve<'a> {
+pub(super) struct BundleFilter<'a> {
     /// The paths that the person asked for by name.
     wanted: &'a [String],
     left_out: BTreeMap<String, Omission>,
 }
 
-impl<'a> Sieve<'a> {
+impl<'a> BundleFilter<'a> {
     pub(super) fn new(wanted: &'a [String]) -> Self {
         Self { wanted, left_out: BTreeMap::new() }
     }

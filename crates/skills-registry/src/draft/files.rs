@@ -4,7 +4,7 @@ use skills_core::{Entry, ResourcePath, format, layout, text};
 
 use super::{
     Drafter,
-    place::{Extent, Kept, Place},
+    place::{Extent, Place, WritableSkill},
     rules, warnings, write_back,
 };
 use crate::{
@@ -54,7 +54,12 @@ impl Drafter {
         }
     }
 
-    fn change_resource(&mut self, kept: Kept, path: &str, change: FileChange) -> Result<()> {
+    fn change_resource(
+        &mut self,
+        kept: WritableSkill,
+        path: &str,
+        change: FileChange,
+    ) -> Result<()> {
         let before = match &kept.place {
             Place::Folder { path: markdown } => self.read_resource(&kept, markdown, path)?,
             Place::Store { .. } => stored_resource(&kept, path)?,
@@ -104,7 +109,12 @@ impl Drafter {
         Ok(())
     }
 
-    fn read_resource(&self, kept: &Kept, markdown: &str, path: &str) -> Result<Option<Node>> {
+    fn read_resource(
+        &self,
+        kept: &WritableSkill,
+        markdown: &str,
+        path: &str,
+    ) -> Result<Option<Node>> {
         let Some((folder, _)) = markdown.rsplit_once('/') else {
             refuse!("{} has no folder of its own, so it can have no bundled files.", kept.key);
         };
@@ -140,7 +150,7 @@ impl Drafter {
     }
 }
 
-fn stored_resource(kept: &Kept, path: &str) -> Result<Option<Node>> {
+fn stored_resource(kept: &WritableSkill, path: &str) -> Result<Option<Node>> {
     let Some(files) = &kept.node else { return Ok(None) };
     for (end, _) in path.match_indices('/') {
         if let Some(Node::File { .. }) = files.get(&path[..end]) {

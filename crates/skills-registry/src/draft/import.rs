@@ -6,7 +6,7 @@ use skills_core::{Digest, Entry, HiddenBy, Origin, SkillKey, SkillName};
 
 use super::{
     Drafter,
-    place::{Kept, Place},
+    place::{Place, WritableSkill},
     skills::check_holds_no_skill,
 };
 use crate::{
@@ -107,7 +107,7 @@ impl Drafter {
     }
 }
 
-fn place_of(kept: &Kept) -> String {
+fn place_of(kept: &WritableSkill) -> String {
     match &kept.place {
         Place::Folder { path } => path.clone(),
         Place::Store { .. } => format!("database:{}", kept.key),

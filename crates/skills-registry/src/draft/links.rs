@@ -79,7 +79,8 @@ impl Drafter {
 
     pub(super) fn unlink(&mut self, name: &str) -> Result<()> {
         let entry = self.find(name)?;
-        let (snapshot, repos) = (self.snapshot.clone(), self.config.repos_dir.clone());
+        let snapshot = self.snapshot.clone();
+        let repos = self.config.repos_dir.clone();
         for (key, value) in snapshot.records.iter().filter(|_| entry.layer == Layer::Linked) {
             let (Fact::Link(path), Value::Except(except), Some(repos)) = (&key.fact, value, &repos)
             else {

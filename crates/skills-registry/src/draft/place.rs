@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// A writable skill as it is now.
-pub(super) struct Kept {
+pub(super) struct WritableSkill {
     pub(super) key: SkillKey,
     pub(super) place: Place,
     /// A folder or a lone file. `None` for a skill that is yet to be made.
@@ -29,7 +29,7 @@ pub(super) enum Place {
 }
 
 /// A skill's Markdown in a folder that can be written.
-struct Site {
+struct SkillFile {
     /// The folder, with its symlinks resolved.
     root: PathBuf,
     path: String,
@@ -43,7 +43,7 @@ pub(super) enum Extent {
     Whole,
 }
 
-impl Kept {
+impl WritableSkill {
     pub(super) fn source(&self) -> Option<Vec<u8>> {
         self.node.as_ref()?.source()
     }
@@ -55,12 +55,12 @@ impl Kept {
 
 impl Drafter {
     /// Reads an existing skill from its place, and refuses if that is read-only.
-    pub(super) fn open(&mut self, entry: &Entry, extent: Extent) -> Result<Kept> {
+    pub(super) fn open(&mut self, entry: &Entry, extent: Extent) -> Result<WritableSkill> {
         self.open_some(entry, extent, &mut |_| Take::Whole)
     }
 
     /// Reads as much of a skill as importing `new` over it can change.
-    pub(super) fn open_to_import(&mut self, entry: &Entry, new: &Node) -> Result<Kept> {
+    pub(super) fn open_to_import(&mut self, entry: &Entry, new: &Node) -> Result<WritableSkill> {
         let extent = if new.is_folder() { Extent::Whole } else { Extent::Markdown };
         // What was installed there since stays untouched, and may be too large to read.
         let mut take = |path: &str| {
@@ -76,11 +76,11 @@ impl Drafter {
         entry: &Entry,
         extent: Extent,
         take: &mut dyn FnMut(&str) -> Take,
-    ) -> Result<Kept> {
+    ) -> Result<WritableSkill> {
         if is_stored(entry) {
             return Ok(self.stored(entry.key(), None));
         }
-        let Site { root, mut path, is_write_folder } = self.site(entry)?;
+        let SkillFile { root, mut path, is_write_folder } = self.site(entry)?;
         let mut node = read_markdown(&root, &path)?;
         if extent == Extent::Whole {
             match path.rsplit_once('/') {
@@ -99,7 +99,7 @@ impl Drafter {
             self.draft.folder_scope = Some(entry.scope.clone());
         }
         self.enter(root)?;
-        Ok(Kept { key: entry.key(), place: Place::Folder { path }, node })
+        Ok(WritableSkill { key: entry.key(), place: Place::Folder { path }, node })
     }
 
     pub(super) fn is_in_write_folder(&self, entry: &Entry) -> bool {
@@ -108,7 +108,7 @@ impl Drafter {
     }
 
     /// Where a skill's Markdown is, if that is a place to write.
-    fn site(&self, entry: &Entry) -> Result<Site> {
+    fn site(&self, entry: &Entry) -> Result<SkillFile> {
         let (label, layer) = (entry.label(), entry.layer);
         if layer == Layer::Linked {
             refuse!(
@@ -124,7 +124,7 @@ impl Drafter {
         if let Ok(root) = &write_folder {
             let given = file.strip_prefix(&self.config.folder).or(file.strip_prefix(root));
             if let Some(path) = given.or(real.strip_prefix(root)).ok().and_then(slashed) {
-                return Ok(Site { root: root.clone(), path, is_write_folder: true });
+                return Ok(SkillFile { root: root.clone(), path, is_write_folder: true });
             }
         }
         if matches!(layer, Layer::Project | Layer::User)
@@ -139,13 +139,13 @@ impl Drafter {
         )
     }
 
-    fn other_site(&self, file: &Path) -> Option<Site> {
+    fn other_site(&self, file: &Path) -> Option<SkillFile> {
         for other in &self.config.other_folders {
             let Ok(root) = folder::locate_within(&other.path, &other.within) else { continue };
             let spelling = if file.starts_with(&root) { &root } else { &other.path };
             if folder::is_users(spelling, file) {
                 let path = slashed(file.strip_prefix(spelling).ok()?)?;
-                return Some(Site { root, path, is_write_folder: false });
+                return Some(SkillFile { root, path, is_write_folder: false });
             }
         }
         None
@@ -163,12 +163,12 @@ impl Drafter {
     }
 
     /// The skill under this key in the store, or the place for one in `category`.
-    pub(super) fn stored(&self, key: SkillKey, category: Option<String>) -> Kept {
+    pub(super) fn stored(&self, key: SkillKey, category: Option<String>) -> WritableSkill {
         let (category, node) = match self.snapshot.records.get(&Key::skill(key.clone())) {
             Some(Value::Skill { category, files }) => (category.clone(), Some(Node::clone(files))),
             _ => (category, None),
         };
-        Kept { key, place: Place::Store { category }, node }
+        WritableSkill { key, place: Place::Store { category }, node }
     }
 
     /// The key that a new shared skill gets.
@@ -180,9 +180,13 @@ impl Drafter {
     }
 
     /// The empty place for a new shared skill.
-    pub(super) fn vacancy(&mut self, key: SkillKey, category: Option<String>) -> Result<Kept> {
+    pub(super) fn vacancy(
+        &mut self,
+        key: SkillKey,
+        category: Option<String>,
+    ) -> Result<WritableSkill> {
         if self.config.write_to == WriteTo::Database {
-            return Ok(Kept { key, place: Place::Store { category }, node: None });
+            return Ok(WritableSkill { key, place: Place::Store { category }, node: None });
         }
         let root = folder::locate(&self.config)?;
         let path = join(&category.unwrap_or_default(), &key.name);
@@ -199,11 +203,11 @@ impl Drafter {
             refuse!("{} is in the way. Pick another name.", full.display());
         }
         self.enter(root)?;
-        Ok(Kept { key, place: Place::Folder { path }, node: None })
+        Ok(WritableSkill { key, place: Place::Folder { path }, node: None })
     }
 
     /// Plans to put `node` in the skill's place, and to note who wrote it.
-    pub(super) fn put(&mut self, kept: Kept, node: Option<Node>) {
+    pub(super) fn put(&mut self, kept: WritableSkill, node: Option<Node>) {
         if kept.node == node {
             return;
         }

@@ -80,7 +80,8 @@ impl Versions {
     }
 
     fn check_limits(&self) -> Result<()> {
-        let (new, old) = (&self.new.skill, self.old_skill());
+        let new = &self.new.skill;
+        let old = self.old_skill();
         let length = new.description().chars().count();
         let was = old.map_or(0, |old| old.description().chars().count());
         if length > MAX_DESCRIPTION_CHARS.max(was) {
@@ -105,7 +106,8 @@ impl Versions {
     }
 
     fn check_frontmatter(&self) -> Result<()> {
-        let (new, name) = (&self.new, self.new.skill.name());
+        let new = &self.new;
+        let name = self.new.skill.name();
         let old_problems = self.old.as_ref().map_or(&[][..], |old| &old.problems);
         let is_new = |problem: &&Problem| old_problems.iter().all(|old| old.code != problem.code);
         if let Some(problem) = new.problems.iter().find(is_new) {

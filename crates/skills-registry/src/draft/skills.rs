@@ -6,7 +6,7 @@ use skills_core::{Catalog, Digest, Edit, Entry, Origin, SkillKey, SkillName, lay
 
 use super::{
     Drafter,
-    place::{Extent, Kept, Place},
+    place::{Extent, Place, WritableSkill},
     rules::{self, Versions},
     warnings,
 };
@@ -17,7 +17,9 @@ use crate::{
 
 impl Drafter {
     pub(super) fn edits(&mut self, edits: Vec<Edit>) -> Result<()> {
-        let (mut seen, mut created, mut deleted) = (HashSet::new(), Vec::new(), Vec::new());
+        let mut seen = HashSet::new();
+        let mut created = Vec::new();
+        let mut deleted = Vec::new();
         for edit in &edits {
             let (Edit::Create { name, .. } | Edit::Update { name, .. } | Edit::Delete { name, .. }) =
                 edit
@@ -78,7 +80,8 @@ impl Drafter {
         category: Option<String>,
         node: Node,
     ) -> Result<()> {
-        let (name, category) = (rules::findable(name)?, rules::category(category)?);
+        let name = rules::findable(name)?;
+        let category = rules::category(category)?;
         let key = self.new_key(name);
         let kept = self.vacancy(key.clone(), category)?;
         self.draft.plan.arrivals.push(key);
@@ -92,7 +95,7 @@ impl Drafter {
     }
 
     /// Puts a whole folder in the skill's place, or a file in that of its Markdown.
-    pub(super) fn write(&mut self, verb: &str, kept: Kept, node: Node) -> Result<()> {
+    pub(super) fn write(&mut self, verb: &str, kept: WritableSkill, node: Node) -> Result<()> {
         let source = node.source().unwrap_or_default();
         self.check_text(&kept, &source)?;
         let node = match (kept.node.clone(), node) {
@@ -107,7 +110,7 @@ impl Drafter {
         Ok(())
     }
 
-    fn check_text(&mut self, kept: &Kept, source: &[u8]) -> Result<()> {
+    fn check_text(&mut self, kept: &WritableSkill, source: &[u8]) -> Result<()> {
         let versions = Versions::parse(&kept.key.name, kept.source(), source.to_vec())?;
         if self.keeps_bytes {
             return Ok(());
@@ -150,7 +153,7 @@ impl Drafter {
         all.find(|entry| entry.category() == Some(agent) && entry.name() == name)
     }
 
-    fn warn_if_a_person_wrote(&mut self, kept: &Kept) {
+    fn warn_if_a_person_wrote(&mut self, kept: &WritableSkill) {
         let is_a_persons = |digest| !self.snapshot.is_agent_written(kept.key.clone(), digest);
         if self.origin == Origin::Dream && kept.digest().is_some_and(is_a_persons) {
             self.draft.warnings.push(format!("A person wrote or last edited {}.", kept.key));
@@ -178,7 +181,7 @@ fn check_base(entry: &Entry, base: Digest, found: Option<Digest>) -> Result<()> 
 }
 
 /// Replacing or archiving a folder must not take a skill that nobody named along.
-pub(super) fn check_holds_no_skill(kept: &Kept) -> Result<()> {
+pub(super) fn check_holds_no_skill(kept: &WritableSkill) -> Result<()> {
     let (Place::Folder { .. }, Some(node)) = (&kept.place, &kept.node) else { return Ok(()) };
     for path in node.leaves().into_keys() {
         if let Some((inner, file)) = path.rsplit_once('/')

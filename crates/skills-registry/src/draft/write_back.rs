@@ -78,7 +78,8 @@ pub(super) fn check_is_whole(old: &str, new: &str) -> Result<()> {
 pub(super) fn check_tags(old: &str, new: &str) -> Result<()> {
     let tags: BTreeSet<_> = new.split("&lt;").skip(1).map(tag_name).collect();
     for tag in tags.into_iter().filter(|tag| !tag.is_empty()) {
-        let (plain, escaped) = (format!("<{tag}"), format!("&lt;{tag}"));
+        let plain = format!("<{tag}");
+        let escaped = format!("&lt;{tag}");
         if count(new, &escaped) > count(old, &escaped) && count(new, &plain) < count(old, &plain) {
             refuse!(
                 "Nothing was written: the text has {escaped} where the stored one has {plain}. \

@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// After this long, a diff is still right but may not be the shortest.
-const PATIENCE: Duration = Duration::from_secs(1);
+const DIFF_TIMEOUT: Duration = Duration::from_secs(1);
 
 impl Plan {
     /// Every step with its place, safe to print.
@@ -68,7 +68,7 @@ fn unified(place: &str, old: Option<String>, new: Option<String>) -> String {
     let place = text::one_line(place);
     let [from, to] = [&old, &new].map(|side| if side.is_some() { &*place } else { "/dev/null" });
     let (old, new) = (old.unwrap_or_default(), new.unwrap_or_default());
-    let diff = TextDiff::configure().timeout(PATIENCE).diff_lines(&old, &new);
+    let diff = TextDiff::configure().timeout(DIFF_TIMEOUT).diff_lines(&old, &new);
     diff.unified_diff().header(from, to).to_string()
 }
 

@@ -100,7 +100,8 @@ impl Registry {
             Some(_) => refuse!("Change {id} is already undone."),
             None => refuse!("There is no change {id} here."),
         };
-        let (plan, snapshot) = (self.plan(id).await?.inverse(), writing.snapshot.clone());
+        let plan = self.plan(id).await?.inverse();
+        let snapshot = writing.snapshot.clone();
         let plan = match blocking(move || plan.check(&snapshot.records).map(|()| plan)).await? {
             Err(Error::Refused(cause)) => refuse!(
                 "Change {id} ({}) cannot be undone. {cause} Revert the later edit first.",

@@ -6,8 +6,9 @@ use skills_core::Problem;
 use super::{Logged, Registry, blocking, log::Head, writing::Writing};
 use crate::{
     Error, Status,
+    apply::{self, Failure},
     error::{Result, refuse},
-    folder::{self, Failure},
+    folder,
     record::decode,
     store::Row,
 };
@@ -114,7 +115,7 @@ impl Writing {
         for (row, head) in self.registry.recoverable().await? {
             let plan = self.registry.plan(row.id).await?;
             let commit = super::writing::effects(&head, &plan)?;
-            let written = blocking(move || folder::resume(&plan)).await?;
+            let written = blocking(move || apply::resume(&plan)).await?;
             if let Err(Failure { cause, .. }) = &written {
                 tracing::warn!(id = row.id, %cause, "cannot finish an interrupted change");
             }

@@ -107,7 +107,8 @@ impl Registry {
     async fn show(&self, row: (Row, Head), snapshot: Arc<Snapshot>) -> Result<Proposal> {
         let plan = self.plan(row.0.id).await?;
         let diff = preview(&plan, &snapshot).await?;
-        let (origin, config) = (row.1.origin, self.config.clone());
+        let origin = row.1.origin;
+        let config = self.config.clone();
         let fits =
             blocking(move || plan.recheck(origin, &config, &snapshot, &Catalog::default())).await?;
         let stale = fits.err().map(|cause| skills_core::text::one_line(&cause.to_string()));

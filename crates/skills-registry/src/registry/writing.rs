@@ -11,8 +11,8 @@ use skills_core::{Catalog, Digest, Origin, Scope, StoreError, text};
 use super::{Outcome, Registry, blocking, log::Head};
 use crate::{
     Error, Snapshot, Status,
+    apply::{self, Failure},
     error::{At, Result},
-    folder::{self, Failure},
     plan::Plan,
     record::encode,
     store::{Commit, NewRow, Record, Writer},
@@ -32,12 +32,12 @@ impl Registry {
 
     pub(super) async fn begin_with(&self, writer: Box<dyn Writer>) -> Result<Writing> {
         let mut writing = Writing { registry: self.clone(), writer, snapshot: Arc::default() };
-        let mut pulse = self.store.pulse().await?;
-        if pulse.has_pending {
+        let mut state = self.store.pulse().await?;
+        if state.has_pending {
             writing = detached(async move { writing.recover().await.map(|()| writing) }).await?;
-            pulse = self.store.pulse().await?;
+            state = self.store.pulse().await?;
         }
-        writing.snapshot = self.snapshot_at(pulse.revision).await?;
+        writing.snapshot = self.snapshot_at(state.revision).await?;
         Ok(writing)
     }
 }
@@ -79,7 +79,7 @@ impl Writing {
             let id = self.log(scope, Status::Pending, &head, &plan, None).await?;
             tracing::trace!(id, "pending");
             let commit = effects(&head, &plan)?;
-            let written = blocking(move || folder::apply(&plan)).await?;
+            let written = blocking(move || apply::apply(&plan)).await?;
             self.conclude(id, commit, &written).await?;
             written.map_err(|failure| failure.cause)?;
             Ok(Outcome::Applied { id, summary })
@@ -161,7 +161,8 @@ fn row(scope: Scope, status: Status, head: &Head, plan: &Plan) -> Result<NewRow,
 pub(super) fn effects(head: &Head, plan: &Plan) -> Result<Commit, StoreError> {
     let mut commit = Commit { statuses: head.consequences(), ..Commit::default() };
     for step in &plan.records {
-        let (scope, key) = (step.place.scope.clone(), encode(&step.place.fact)?);
+        let scope = step.place.scope.clone();
+        let key = encode(&step.place.fact)?;
         match &step.after {
             Some(value) => commit.put.push(Record { scope, key, value: encode(value)? }),
             None => commit.remove.push((scope, key)),

@@ -8,7 +8,7 @@ use std::{
 use skills_core::{Scope, StoreError, async_trait};
 use tokio::sync::OwnedMutexGuard;
 
-use super::{Commit, NewRow, Pulse, Record, Row, Status, Store, Writer};
+use super::{Commit, NewRow, Record, Row, Status, Store, StoreState, Writer};
 
 /// A [`Store`] in memory. Its clones share their contents.
 #[derive(Clone, Debug, Default)]
@@ -37,10 +37,10 @@ impl MemoryStore {
 
 #[async_trait]
 impl Store for MemoryStore {
-    async fn pulse(&self) -> Result<Pulse, StoreError> {
+    async fn pulse(&self) -> Result<StoreState, StoreError> {
         let tables = self.tables();
         let has_pending = tables.log.values().any(|(row, _)| row.status == Status::Pending);
-        Ok(Pulse { revision: tables.revision, has_pending })
+        Ok(StoreState { revision: tables.revision, has_pending })
     }
 
     async fn records(&self, scopes: &[Scope]) -> Result<Vec<Record>, StoreError> {
@@ -88,7 +88,8 @@ impl Writer for MemoryWriter {
         }
         for (id, status, remark) in commit.statuses {
             if let Some((row, _)) = tables.log.get_mut(&id) {
-                (row.status, row.remark) = (status, remark);
+                row.status = status;
+                row.remark = remark;
             }
         }
         Ok(commit.row.map(|NewRow { scope, status, head, remark, plan }| {

@@ -21,11 +21,11 @@ pub(super) struct Passage {
     all: Option<bool>,
 }
 
-tool!(Edit, "skill_edit", Destroys, |desk, context, it: Passage| {
+tool!(Edit, "skill_edit", Destroys, |writer, context, it: Passage| {
     let replacement = Replacement { old: it.old, new: it.new, everywhere: it.all == Some(true) };
     let path = it.resource.filter(|path| !path.trim().is_empty());
     let request = Request::File { name: it.name, path, change: FileChange::Replace(replacement) };
-    reply(desk.write(context, terms(Self::NAME), request).await)
+    reply(writer.write(context, terms(Self::NAME), request).await)
 });
 
 #[derive(Deserialize, JsonSchema)]
@@ -39,10 +39,10 @@ pub(super) struct NewFile {
     content: String,
 }
 
-tool!(WriteFile, "skill_write_file", Destroys, |desk, context, it: NewFile| {
+tool!(WriteFile, "skill_write_file", Destroys, |writer, context, it: NewFile| {
     let change = FileChange::Write(it.content);
     let request = Request::File { name: it.name, path: Some(it.resource), change };
-    reply(desk.write(context, terms(Self::NAME), request).await)
+    reply(writer.write(context, terms(Self::NAME), request).await)
 });
 
 #[derive(Deserialize, JsonSchema)]
@@ -54,8 +54,8 @@ pub(super) struct OldFile {
     resource: String,
 }
 
-tool!(RemoveFile, "skill_remove_file", Destroys, |desk, context, it: OldFile| {
+tool!(RemoveFile, "skill_remove_file", Destroys, |writer, context, it: OldFile| {
     let change = FileChange::Remove;
     let request = Request::File { name: it.name, path: Some(it.resource), change };
-    reply(desk.write(context, terms(Self::NAME), request).await)
+    reply(writer.write(context, terms(Self::NAME), request).await)
 });

@@ -22,12 +22,12 @@ pub(super) struct Folder {
     path: String,
 }
 
-tool!(Link, "skill_link", Adds, |desk, context, it: Folder| {
-    reply(desk.perform(context, Self::NAME, Action::Link { repo: it.repo, path: it.path }).await)
+tool!(Link, "skill_link", Adds, |writer, context, it: Folder| {
+    reply(writer.perform(context, Self::NAME, Action::Link { repo: it.repo, path: it.path }).await)
 });
 
-tool!(Unlink, "skill_unlink", Destroys, |desk, context, it: Named| {
-    reply(desk.perform(context, Self::NAME, Action::Unlink { name: it.name }).await)
+tool!(Unlink, "skill_unlink", Destroys, |writer, context, it: Named| {
+    reply(writer.perform(context, Self::NAME, Action::Unlink { name: it.name }).await)
 });
 
 #[derive(Deserialize, JsonSchema)]
@@ -41,13 +41,13 @@ pub(super) struct Group {
     skills: Vec<String>,
 }
 
-tool!(SetGroup, "skill_group_set", Destroys, |desk, context, it: Group| {
+tool!(SetGroup, "skill_group_set", Destroys, |writer, context, it: Group| {
     let action = Action::SetGroup { name: it.name, description: it.description, skills: it.skills };
-    reply(desk.perform(context, Self::NAME, action).await)
+    reply(writer.perform(context, Self::NAME, action).await)
 });
 
-tool!(DeleteGroup, "skill_group_delete", Destroys, |desk, context, it: Named| {
-    reply(desk.perform(context, Self::NAME, Action::DeleteGroup { name: it.name }).await)
+tool!(DeleteGroup, "skill_group_delete", Destroys, |writer, context, it: Named| {
+    reply(writer.perform(context, Self::NAME, Action::DeleteGroup { name: it.name }).await)
 });
 
 #[derive(Deserialize, JsonSchema)]
@@ -59,9 +59,9 @@ pub(super) struct NewAgent {
     skills: Option<Vec<String>>,
 }
 
-tool!(CreateAgent, "agent_create", Adds, |desk, context, it: NewAgent| {
+tool!(CreateAgent, "agent_create", Adds, |writer, context, it: NewAgent| {
     let action = Action::CreateAgent { name: it.name, skills: it.skills.unwrap_or_default() };
-    reply(desk.perform(context, Self::NAME, action).await)
+    reply(writer.perform(context, Self::NAME, action).await)
 });
 
 #[derive(Deserialize, JsonSchema)]
@@ -71,9 +71,9 @@ pub(super) struct BareAgent {
     name: String,
 }
 
-tool!(CreateBareAgent, "agent_create", Adds, |desk, context, it: BareAgent| {
+tool!(CreateBareAgent, "agent_create", Adds, |writer, context, it: BareAgent| {
     let action = Action::CreateAgent { name: it.name, skills: Vec::new() };
-    reply(desk.perform(context, Self::NAME, action).await)
+    reply(writer.perform(context, Self::NAME, action).await)
 });
 
 #[derive(Deserialize, JsonSchema)]
@@ -87,7 +87,8 @@ pub(super) struct Carrying {
     remove: Option<Vec<String>>,
 }
 
-tool!(Carry, "agent_skills", Destroys, |desk, context, it: Carrying| {
-    let (add, remove) = (it.add.unwrap_or_default(), it.remove.unwrap_or_default());
-    reply(desk.perform(context, Self::NAME, Action::Carry { agent: it.agent, add, remove }).await)
+tool!(Carry, "agent_skills", Destroys, |writer, context, it: Carrying| {
+    let add = it.add.unwrap_or_default();
+    let remove = it.remove.unwrap_or_default();
+    reply(writer.perform(context, Self::NAME, Action::Carry { agent: it.agent, add, remove }).await)
 });

@@ -6,11 +6,11 @@ use serde_json::Value;
 use skills_core::{
     Change, Edit, Entry, Layer, Origin, Skill, SkillName,
     format::{self, Revision},
-    text,
+    overlap, text,
     tool::Context,
 };
 
-use super::{Desk, lists::Named, overlap::near_duplicate, reply, terms, tool};
+use super::{ToolWriter, lists::Named, reply, terms, tool};
 use crate::{
     Action, Bundle, DEFAULT_AGENT, Outcome,
     draft::{Request, find, text_of, write_back},
@@ -33,21 +33,19 @@ pub(super) struct NewSkill {
     see_also: Option<Vec<String>>,
 }
 
-tool!(Create, "skill_create", Adds, |desk, context, it: NewSkill| {
-    let (entries, name, about) =
-        (context.catalog.entries().to_vec(), it.name.clone(), it.description.clone());
-    let twin =
-        blocking(move || Some(near_duplicate(&entries, &name, &about)?.label().into_owned()));
-    let twin = twin.await?;
+tool!(Create, "skill_create", Adds, |writer, context, it: NewSkill| {
+    let similar = similar_skill(context, &it).await?;
     let mut terms = terms(Self::NAME);
-    terms.reason.extend(twin.as_ref().map(|twin| format!(" It is much like {twin}.")));
-    let mut reply = reply(desk.create(context, terms, it).await)?;
-    reply.content.extend(twin.filter(|_| reply.ok).map(|twin| {
-        format!(
-            "\nNear-duplicate: {twin} covers much the same. If it is the same task, extend {twin} \
-             with skill_update instead, and keep only that one."
-        )
-    }));
+    if let Some(similar) = &similar {
+        terms.reason += &format!(" It is much like {similar}.");
+    }
+    let mut reply = reply(writer.create(context, terms, it).await)?;
+    if let Some(similar) = similar.filter(|_| reply.ok) {
+        reply.content += &format!(
+            "\nNear-duplicate: {similar} covers much the same. If it is the same task, extend \
+             {similar} with skill_update instead, and keep only that one."
+        );
+    }
     Ok(reply)
 });
 
@@ -64,12 +62,12 @@ pub(super) struct Rewrite {
     see_also: Option<Vec<String>>,
 }
 
-tool!(Update, "skill_update", Destroys, |desk, context, it: Rewrite| {
-    reply(desk.update(context, terms(Self::NAME), it).await)
+tool!(Update, "skill_update", Destroys, |writer, context, it: Rewrite| {
+    reply(writer.update(context, terms(Self::NAME), it).await)
 });
 
-tool!(Delete, "skill_delete", Destroys, |desk, context, it: Named| {
-    reply(desk.perform(context, Self::NAME, Action::Delete { name: it.name }).await)
+tool!(Delete, "skill_delete", Destroys, |writer, context, it: Named| {
+    reply(writer.perform(context, Self::NAME, Action::Delete { name: it.name }).await)
 });
 
 #[derive(Deserialize, JsonSchema)]
@@ -81,8 +79,8 @@ pub(super) struct Saved {
     content: String,
 }
 
-tool!(Save, "skill_save", Destroys, |desk, context, it: Saved| {
-    reply(desk.save(context, terms("the tool that saves a skill"), it).await)
+tool!(Save, "skill_save", Destroys, |writer, context, it: Saved| {
+    reply(writer.save(context, terms("the tool that saves a skill"), it).await)
 });
 
 #[derive(Deserialize, JsonSchema)]
@@ -94,11 +92,11 @@ pub(super) struct Own {
     content: String,
 }
 
-tool!(Set, "skill_set", Destroys, |desk, context, it: Own| {
+tool!(Set, "skill_set", Destroys, |writer, context, it: Own| {
     let agent = context.agent.unwrap_or(DEFAULT_AGENT);
     let name = it.name.strip_prefix(&format!("{agent}/")).unwrap_or(&it.name).to_owned();
     if let Some(old) = context.catalog.get(&name).filter(|old| old.layer == Layer::Agent)
-        && let Err(refusal) = write_back::check_body(old, &it.content)
+        && let Err(refusal) = check_write_back(old, &it.content).await
     {
         return reply(Err(refusal));
     }
@@ -106,10 +104,10 @@ tool!(Set, "skill_set", Destroys, |desk, context, it: Own| {
     let action = Action::Import { name, category: None, agent: Some(agent.to_owned()), bundle };
     let mut terms = terms("the tool that sets its own skill");
     terms.needs_review = true;
-    reply(desk.write(context, terms, Request::Action(action)).await)
+    reply(writer.write(context, terms, Request::Action(action)).await)
 });
 
-impl Desk {
+impl ToolWriter {
     async fn create(&self, context: Context<'_>, terms: Change, it: NewSkill) -> Result<Outcome> {
         let name = SkillName::portable(&it.name)?;
         let revision = revision(Some(it.description), Some(it.body), it.see_also)?;
@@ -141,15 +139,13 @@ impl Desk {
         };
         let old = find(context.catalog, &it.name, Origin::Tool).ok();
         let name = old.map_or_else(|| SkillName::portable(name), |old| Ok(old.name().clone()))?;
-        let (new, _) = Skill::parse(name.clone(), it.content.as_bytes())?;
+        let skill_name = name.clone();
+        let (new, _) = blocking(move || Skill::parse(skill_name, it.content.as_bytes())).await??;
         if let Some(old) = old {
             check_write_back(old, new.body()).await?;
         }
-        let whole =
-            format::revise(&name, new.text(), &Revision::new(new.description(), new.body()))?;
-        let keys = format::frontmatter(&whole)?;
-        let has_more_keys =
-            keys.as_ref().and_then(Value::as_object).is_some_and(|keys| keys.len() > 2);
+        let written = new.clone();
+        let (whole, has_more_keys) = blocking(move || in_standard_form(&written)).await??;
         let request = match old.cloned().map(Box::new) {
             None => Request::Edits(vec![Edit::Create { name, category, text: whole }]),
             Some(old) if has_more_keys => Request::Rewrite(old, whole),
@@ -160,6 +156,28 @@ impl Desk {
         };
         self.write(context, terms, request).await
     }
+}
+
+/// The label of the skill that `new` nearly repeats, if there is one.
+async fn similar_skill(context: Context<'_>, new: &NewSkill) -> Result<Option<String>> {
+    let entries = context.catalog.entries().to_vec();
+    let name = new.name.clone();
+    let description = new.description.clone();
+    let find = move || {
+        let for_models: Vec<_> = entries.iter().filter(|entry| !entry.meta().user_only).collect();
+        let similar = overlap::closest_by_heading(&for_models, &name, &description)?;
+        Some(similar.label().into_owned())
+    };
+    Ok(blocking(find).await?)
+}
+
+/// A skill's text with its name and description stated, and whether it has keys besides those.
+fn in_standard_form(skill: &Skill) -> Result<(String, bool)> {
+    let revision = Revision::new(skill.description(), skill.body());
+    let whole = format::revise(skill.name(), skill.text(), &revision)?;
+    let keys = format::frontmatter(&whole)?;
+    let has_more_keys = keys.as_ref().and_then(Value::as_object).is_some_and(|keys| keys.len() > 2);
+    Ok((whole, has_more_keys))
 }
 
 fn revision(
@@ -176,13 +194,16 @@ fn revision(
         }
     }
     let mut revision = Revision::default();
-    (revision.description, revision.body, revision.see_also) = (description, body, see_also);
+    revision.description = description;
+    revision.body = body;
+    revision.see_also = see_also;
     Ok(revision)
 }
 
 /// The skill's text may still have to be read.
 async fn check_write_back(entry: &Entry, body: &str) -> Result<()> {
-    let (skill, body) = (entry.skill.clone(), body.to_owned());
+    let skill = entry.skill.clone();
+    let body = body.to_owned();
     blocking(move || write_back::check_body(&skill, &body)).await?
 }
 

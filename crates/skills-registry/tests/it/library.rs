@@ -87,8 +87,8 @@ impl Library {
             entry.scope = scope.clone();
             entries.push(entry);
         };
-        for shelf in snapshot.shelves(self.agent) {
-            shelf.scan.skills.iter().for_each(|s| add(s.clone(), shelf.layer, &shelf.scope));
+        for stored in snapshot.stored_skills(self.agent) {
+            stored.scan.skills.iter().for_each(|s| add(s.clone(), stored.layer, &stored.scope));
         }
         let scope = &self.registry.config().folder_scope;
         scan(&self.path("skills")).for_each(|skill| add(skill, Layer::Project, scope));

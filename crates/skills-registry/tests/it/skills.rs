@@ -99,6 +99,25 @@ async fn create_names_a_near_duplicate() {
 }
 
 #[tokio::test]
+async fn skills_written_to_one_pattern_are_no_near_duplicates() {
+    let library = Library::new();
+    let about = |language: &str| {
+        let description = format!("Write idiomatic, well tested {language} programs");
+        but(skill(&format!("{language}-style")), "description", description)
+    };
+    // By the time of the last, the library shows that the pattern's words are common ones.
+    for number in 0..12 {
+        library.write(
+            &format!("skills/lang{number}-style/SKILL.md"),
+            format!(
+                "---\ndescription: Write idiomatic, well tested lang{number} programs\n---\nGo."
+            ),
+        );
+    }
+    assert_eq!(library.ok("skill_create", about("julia")).await, "Done: create julia-style.");
+}
+
+#[tokio::test]
 async fn update_keeps_unknown_keys_and_resources() {
     let library = Library::new();
     let text = "---\nname: deploy\n# why\nversion: 1.10\ndescription: Old\n---\n\nOld steps.\n";

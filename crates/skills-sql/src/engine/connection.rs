@@ -12,7 +12,7 @@ use sqlx::{
 #[cfg(feature = "postgres")]
 use sqlx::{Connection as _, PgConnection, Postgres};
 
-use crate::query::Value;
+use super::Value;
 
 /// A connection, which goes back to its pool when dropped.
 pub(crate) enum Connection {

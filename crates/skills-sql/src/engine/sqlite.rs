@@ -13,7 +13,7 @@ use std::{
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use sqlx::{Sqlite, SqlitePool, Transaction, sqlite::SqlitePoolOptions};
 
-use super::pool::PATIENCE;
+use crate::waiting::WRITE_TIMEOUT;
 
 /// With a write-ahead log, `NORMAL` loses nothing when a process dies, and spares each commit a
 /// flush to disk. `secure_delete` overwrites what a speaker asked to have forgotten.
@@ -51,7 +51,8 @@ pub(super) async fn create(path: &Path) -> io::Result<String> {
 }
 
 fn create_private(path: &Path) -> io::Result<()> {
-    let (mut folders, mut file) = (DirBuilder::new(), File::options());
+    let mut folders = DirBuilder::new();
+    let mut file = File::options();
     #[cfg(unix)]
     {
         use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
@@ -80,7 +81,7 @@ pub(super) fn pool(url: &str) -> sqlx::Result<SqlitePool> {
         .idle_timeout(None)
         .max_lifetime(None)
         .test_before_acquire(false)
-        .acquire_timeout(2 * PATIENCE)
+        .acquire_timeout(2 * WRITE_TIMEOUT)
         .after_connect(|connection, _| {
             Box::pin(async {
                 // The pool would hide an error here and retry. The first query meets it again.
@@ -97,7 +98,7 @@ pub(super) async fn log_ahead(pool: &SqlitePool) -> sqlx::Result<()> {
     loop {
         match sqlx::raw_sql("PRAGMA journal_mode = WAL").execute(pool).await {
             // This is the one statement for which SQLite does not wait by itself.
-            Err(error) if code(&error) == Some(BUSY) && start.elapsed() < PATIENCE => {
+            Err(error) if code(&error) == Some(BUSY) && start.elapsed() < WRITE_TIMEOUT => {
                 tokio::time::sleep(Duration::from_millis(5)).await;
             }
             result => return result.map(drop),
@@ -105,10 +106,10 @@ pub(super) async fn log_ahead(pool: &SqlitePool) -> sqlx::Result<()> {
     }
 }
 
-/// Begins to write, unless another process is still writing after `patience`.
+/// Begins to write, unless another process is still writing after `timeout`.
 pub(super) async fn try_begin(
     pool: &SqlitePool,
-    patience: Duration,
+    timeout: Duration,
 ) -> sqlx::Result<Option<Transaction<'static, Sqlite>>> {
     let start = Instant::now();
     loop {
@@ -119,7 +120,7 @@ pub(super) async fn try_begin(
             }
             result => return result.map(Some),
         }
-        if start.elapsed() > patience {
+        if start.elapsed() > timeout {
             return Ok(None);
         }
     }

@@ -50,7 +50,8 @@ const FORGET_SPEAKER: &[&str] = &[
 type Row = (i64, String, String, String, String, String, String, Option<String>, String, i64);
 
 pub(super) async fn add(database: &Database, feedback: &Feedback) -> sqlx::Result<u64> {
-    let (scope, exchange) = (feedback.session.scope.as_str(), feedback.exchange.as_ref());
+    let scope = feedback.session.scope.as_str();
+    let exchange = feedback.exchange.as_ref();
     let mut transaction = database.write_shared().await?;
     let id: i64 = query_scalar(ADD)
         .bind(scope)

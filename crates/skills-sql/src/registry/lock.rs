@@ -16,48 +16,49 @@ use self::file::FileLock;
 use self::server::ServerLock;
 use crate::{
     Database,
-    engine::{Holder, Pool, Transaction},
-    waiting::SLICE,
+    engine::{Pool, Transaction},
+    waiting::{HOLDER_CHECK_INTERVAL, Holder},
 };
 
 /// How long a writer waits for the others. A server ends a silent holder before that.
-const PATIENCE: Duration = Duration::from_secs(75);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(75);
 /// The lock of a process that has just died takes a moment to come free.
-const MOMENT: Duration = Duration::from_millis(300);
-const DEED: &str = "is changing skills";
+const RELEASE_DELAY: Duration = Duration::from_millis(300);
+const ACTIVITY: &str = "is changing skills";
 
-pub(crate) struct Held {
-    between_processes: Across,
+pub(crate) struct RegistryLock {
+    between_processes: ProcessLock,
     _in_process: OwnedMutexGuard<()>,
 }
 
-enum Across {
+enum ProcessLock {
     Nothing,
     File(FileLock),
     #[cfg(feature = "postgres")]
     Server(Box<ServerLock>),
 }
 
-impl Held {
+impl RegistryLock {
     /// Waits for the lock, and lets the handle tell for whom.
     pub(crate) async fn take(database: &Database) -> sqlx::Result<Self> {
         // So that a process has one waiter.
         let in_process = database.registry_queue().lock_owned().await;
-        let mut lock = Across::open(database).await?;
-        let mut wait = database.waiting().wait(PATIENCE);
-        while !lock.take_within(SLICE).await? {
-            wait.go_on_behind(lock.holder().await)?;
+        let mut lock = ProcessLock::open(database).await?;
+        let mut wait = database.waiting().wait(LOCK_TIMEOUT);
+        while !lock.take_within(HOLDER_CHECK_INTERVAL).await? {
+            wait.keep_waiting_for(lock.holder().await)?;
         }
         Ok(Self { between_processes: lock, _in_process: in_process })
     }
 
     /// The lock if it is free, or else who has it.
     pub(crate) async fn try_take(database: &Database) -> sqlx::Result<Result<Self, Holder>> {
-        let Ok(in_process) = timeout(MOMENT, database.registry_queue().lock_owned()).await else {
-            return Ok(Err(Holder::process(Some(std::process::id()), DEED)));
+        let Ok(in_process) = timeout(RELEASE_DELAY, database.registry_queue().lock_owned()).await
+        else {
+            return Ok(Err(Holder::process(Some(std::process::id()), ACTIVITY)));
         };
-        let mut lock = Across::open(database).await?;
-        if !lock.take_within(MOMENT).await? {
+        let mut lock = ProcessLock::open(database).await?;
+        if !lock.take_within(RELEASE_DELAY).await? {
             return Ok(Err(lock.holder().await));
         }
         Ok(Ok(Self { between_processes: lock, _in_process: in_process }))
@@ -66,14 +67,14 @@ impl Held {
     /// A transaction to write in. It fails if the lock was lost, as when the server restarts.
     pub(crate) async fn write(&mut self, database: &Database) -> sqlx::Result<Transaction> {
         match &mut self.between_processes {
-            Across::Nothing | Across::File(_) => database.write().await,
+            ProcessLock::Nothing | ProcessLock::File(_) => database.write().await,
             #[cfg(feature = "postgres")]
-            Across::Server(lock) => lock.write(database).await,
+            ProcessLock::Server(lock) => lock.write(database).await,
         }
     }
 }
 
-impl Across {
+impl ProcessLock {
     async fn open(database: &Database) -> sqlx::Result<Self> {
         Ok(match database.pool().await? {
             Pool::Sqlite(_, None) => Self::Nothing,
@@ -87,7 +88,7 @@ impl Across {
 
     /// Polls. A thread that blocks on a file can be neither timed out nor cancelled, and waiters
     /// that block on a server could take every session that a pooler has left for the holder.
-    async fn take_within(&mut self, patience: Duration) -> sqlx::Result<bool> {
+    async fn take_within(&mut self, limit: Duration) -> sqlx::Result<bool> {
         let start = Instant::now();
         loop {
             let (is_taken, pause) = match self {
@@ -96,7 +97,7 @@ impl Across {
                 #[cfg(feature = "postgres")]
                 Self::Server(lock) => (lock.try_take().await?, 25),
             };
-            if is_taken || start.elapsed() > patience {
+            if is_taken || start.elapsed() > limit {
                 return Ok(is_taken);
             }
             sleep(Duration::from_millis(pause)).await;
@@ -105,10 +106,10 @@ impl Across {
 
     async fn holder(&mut self) -> Holder {
         match self {
-            Self::Nothing => Holder::process(None, DEED),
-            Self::File(lock) => Holder::process(lock.holder(), DEED),
+            Self::Nothing => Holder::process(None, ACTIVITY),
+            Self::File(lock) => Holder::process(lock.holder(), ACTIVITY),
             #[cfg(feature = "postgres")]
-            Self::Server(lock) => Holder::session(lock.holder().await, DEED),
+            Self::Server(lock) => Holder::session(lock.holder().await, ACTIVITY),
         }
     }
 }

@@ -23,14 +23,15 @@ impl Database {
 async fn export(database: &Database, mut file: impl AsyncWrite + Unpin) -> Result<u64, Failure> {
     let mut moment = database.read_at_one_moment().await?;
     let schema = schema::fully_known(&mut moment).await?;
-    let (format, release) = (FORMAT.into(), schema::RELEASE.into());
+    let format = FORMAT.into();
+    let release = schema::RELEASE.into();
     write(&mut file, &Header { format, version: VERSION, release, schema }).await?;
 
     let mut rows = 0;
     for table in schema::tables() {
         let columns = table.columns(&mut moment).await?;
         let names = columns.iter().map(|column| column.name.clone()).collect();
-        let last_id = database.engine().last_id(&mut moment, &table).await?;
+        let last_id = table.last_id(database.engine(), &mut moment).await?;
         write(&mut file, &Line::Table { table: table.name.into(), columns: names, last_id })
             .await?;
 

@@ -3,15 +3,15 @@
 use std::{fmt::Display, mem};
 
 use base64::prelude::*;
-use skills_core::text;
+use skills_core::{format::byte_order_mark_len, text};
 use sqlx::{AssertSqlSafe, any::AnyTypeInfoKind};
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader};
 
 use super::{Cell, Existing, FORMAT, Failure, Header, Line, TransferError, VERSION};
 use crate::{
     Database,
-    engine::{Column, Connection},
-    query::{Query, Value, query},
+    engine::{Column, Connection, Value},
+    query::{Query, query},
     schema::{self, Table},
 };
 
@@ -63,7 +63,7 @@ async fn import(
                 batch.insert(&mut transaction, last_row).await?;
             }
         }
-        database.engine().skip_ids(&mut transaction, &table, last_id.unwrap_or(0)).await?;
+        table.skip_ids(database.engine(), &mut transaction, last_id.unwrap_or(0)).await?;
     }
     if !matches!(line, Line::End { rows } if rows == imported) {
         return Err(lines.invalid("lines were added to the export, or taken out of it"));
@@ -96,12 +96,13 @@ struct Lines<R> {
 impl<R: AsyncRead + Unpin> Lines<R> {
     async fn header(&mut self) -> Result<(), Failure> {
         self.read(MAX_HEADER_BYTES).await?;
-        let text = self.text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.text);
+        let text = &self.text[byte_order_mark_len(&self.text)..];
         let header = serde_json::from_slice(text).ok();
         match header.filter(|header: &Header| header.format == FORMAT) {
             None => Err(self.invalid("this is not an export of Skillbook's state, in UTF-8")),
             Some(header) if header.version > VERSION || header.schema > schema::LATEST => {
-                let (theirs, ours) = (header.release, schema::RELEASE);
+                let theirs = header.release;
+                let ours = schema::RELEASE;
                 Err(self
                     .invalid(format!("Skillbook {theirs} wrote this; upgrade this one, {ours}")))
             }
@@ -200,7 +201,9 @@ impl<'a> Batch<'a> {
         let names: Vec<_> = self.columns.iter().map(|column| column.name.as_str()).collect();
         let marks: Vec<_> = (1..=values.len()).map(|number| format!("${number}")).collect();
         let rows: Vec<_> = marks.chunks(names.len()).map(|row| row.join(", ")).collect();
-        let (table, names, rows) = (self.table.name, names.join(", "), rows.join("), ("));
+        let table = self.table.name;
+        let names = names.join(", ");
+        let rows = rows.join("), (");
         let insert = AssertSqlSafe(format!("INSERT INTO {table} ({names}) VALUES ({rows})"));
         match values.into_iter().fold(query(insert), Query::bind).execute(connection).await {
             Ok(_) => Ok(()),

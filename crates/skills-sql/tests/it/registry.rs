@@ -58,7 +58,7 @@ async fn a_change_on_one_host_shows_on_another(place: &Place) -> Outcome {
     submit(&here, &Catalog::default(), vec![create("deploy")?]).await?;
 
     let after = there.snapshot().await?;
-    let skills: Vec<_> = after.shelves(None).flat_map(|shelf| &shelf.scan.skills).collect();
+    let skills: Vec<_> = after.stored_skills(None).flat_map(|stored| &stored.scan.skills).collect();
     assert_eq!(
         skills.iter().map(|skill| skill.text()).collect::<Vec<_>>(),
         [text("deploy", "Go.")]

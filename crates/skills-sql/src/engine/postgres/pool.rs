@@ -17,14 +17,14 @@ use tokio::{
 };
 
 use super::{Server, code};
-use crate::engine::Lock;
+use crate::waiting::Lock;
 
 /// How long the pool may take before we find out why.
-const SLOW: Duration = Duration::from_millis(150);
+const PROBE_AFTER: Duration = Duration::from_millis(150);
 /// How long a server that was silent is left alone, so that one turn waits for it only once.
-const REST: Duration = Duration::from_secs(5);
+const PROBE_PAUSE: Duration = Duration::from_secs(5);
 /// How long a caller waits while the server is up and every connection is taken.
-const PATIENCE: Duration = Duration::from_secs(30);
+const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// The key of the fleet's one lock on writing, which spells "skillbk".
 const WRITING: i64 = 32_487_722_856_505_963;
@@ -51,7 +51,7 @@ impl ServerPool {
         let options = PgConnectOptions::from_url(&server.url)?
             .extra_float_digits(None)
             .statement_cache_capacity(0);
-        let pool = PgPoolOptions::new().max_connections(4).acquire_timeout(PATIENCE);
+        let pool = PgPoolOptions::new().max_connections(4).acquire_timeout(ACQUIRE_TIMEOUT);
         let pool = pool.connect_lazy_with(options.clone());
         Ok(Self { pool, options, silence: server.silence, silent_at: Mutex::default() })
     }
@@ -69,7 +69,7 @@ impl ServerPool {
     pub(crate) async fn try_begin(
         &self,
         lock: Lock,
-        patience: Duration,
+        lock_timeout: Duration,
     ) -> sqlx::Result<Option<Transaction<'static, Postgres>>> {
         let take = match lock {
             Lock::Exclusive => "pg_advisory_xact_lock",
@@ -77,7 +77,7 @@ impl ServerPool {
         };
         let take = format!(
             "SET LOCAL lock_timeout = {}; SELECT {take}({WRITING}); SET LOCAL lock_timeout = '30s'",
-            patience.as_millis()
+            lock_timeout.as_millis()
         );
         let mut transaction = self.begin(Self::BEGIN).await?;
         match transaction.execute(AssertSqlSafe(take)).await {
@@ -119,9 +119,9 @@ impl ServerPool {
     }
 
     async fn probe(&self) -> sqlx::Result<()> {
-        sleep(SLOW).await;
+        sleep(PROBE_AFTER).await;
         let mut silent_at = self.silent_at.lock().await;
-        if silent_at.is_none_or(|at| at.elapsed() > REST) {
+        if silent_at.is_none_or(|at| at.elapsed() > PROBE_PAUSE) {
             match timeout(self.silence, PgConnection::connect_with(&self.options)).await {
                 Ok(Ok(connection)) => return connection.close().await,
                 Ok(Err(error)) if code(&error).as_deref() == Some(TOO_MANY_CONNECTIONS) => {

@@ -2,12 +2,12 @@
 
 use skills_core::{Catalog, Origin, SkillName, layout};
 
-use super::{Plan, Step};
 use crate::{
     Config, Snapshot,
     draft::{Versions, check_name_is_unused},
     error::{Result, refuse},
     folder,
+    plan::{Plan, Step},
     record::{Fact, Value},
     tree::Node,
 };
