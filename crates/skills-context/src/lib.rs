@@ -1,8 +1,12 @@
 //! Turns a [`Catalog`](skills_core::Catalog) into text for a model, within a budget.
 //!
-//! Knows nothing of where skills come from. A [`Prompt`] is rendered once a session, and each of
-//! its parts can be taken alone; an [`Injection`] and a [`Roster`]'s news come with each turn.
-//! Budgets are in [estimated tokens](skills_core::text::tokens).
+//! Knows nothing of where skills come from.
+//!
+//! - A [`Prompt`] is rendered once a session, from [`PromptOptions`]. Its [`Budget`] is in
+//!   [estimated tokens](skills_core::text::tokens).
+//! - Its parts can be taken alone: the [`Index`] of skills and the [`AlwaysOn`] bodies.
+//! - An [`Injection`] holds the skills recalled for one turn.
+//! - A [`Roster`] tells which skills were added, changed or removed since the prompt.
 //!
 //! ```
 //! use skills_context::{Prompt, PromptOptions};

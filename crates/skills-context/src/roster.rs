@@ -44,7 +44,8 @@ impl Roster {
     /// One line on the skills added, changed or removed since `earlier`, if any were.
     pub fn news_since(&self, earlier: &Self) -> Option<String> {
         let mut removed: BTreeMap<_, _> = earlier.versions().collect();
-        let (mut added, mut changed) = (Vec::new(), Vec::new());
+        let mut added = Vec::new();
+        let mut changed = Vec::new();
         for (name, version) in self.versions() {
             match removed.remove(name) {
                 None => added.push(name),

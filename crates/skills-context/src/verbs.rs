@@ -17,7 +17,8 @@ pub struct Verbs {
 /// The reading tools, under their usual names.
 impl Default for Verbs {
     fn default() -> Self {
-        let (load, search) = ("load_skill".to_owned(), Some("skill_search".to_owned()));
+        let load = "load_skill".to_owned();
+        let search = Some("skill_search".to_owned());
         Self { load, search, create: None, update: None }
     }
 }

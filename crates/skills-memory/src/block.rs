@@ -47,7 +47,8 @@ impl Block {
                 left.is_some()
             });
         }
-        let (shown, omitted) = (lines.len(), records.len() - lines.len());
+        let shown = lines.len();
+        let omitted = records.len() - lines.len();
 
         lines.sort_by_key(|line| (line.record.fact.kind().date(), line.record.id));
         let (core, events) =

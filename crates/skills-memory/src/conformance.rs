@@ -20,7 +20,8 @@ pub async fn store(store: &dyn FactStore) -> Result<(), StoreError> {
 }
 
 async fn a_fact_is_stored_once(store: &dyn FactStore) -> Result<(), StoreError> {
-    let (note, core) = (fact("It's 100% 素食", Kind::Note), fact("it's 100% 素食", Kind::Core));
+    let note = fact("It's 100% 素食", Kind::Note);
+    let core = fact("it's 100% 素食", Kind::Core);
     assert_eq!(store.add("once", &note, EARLIER).await?, Added::New);
     assert_eq!(store.add("once", &fact("IT'S 100% 素食.", Kind::Note), LATER).await?, Added::Known);
     let stored = store.facts("once").await?;
@@ -45,11 +46,13 @@ async fn core_facts_and_coming_events_are_current(store: &dyn FactStore) -> Resu
 }
 
 async fn speakers_are_kept_apart(store: &dyn FactStore) -> Result<(), StoreError> {
-    let (tea, jam) = (fact("Likes tea", Kind::Core), fact("Likes jam", Kind::Core));
+    let tea = fact("Likes tea", Kind::Core);
+    let jam = fact("Likes jam", Kind::Core);
     for (speaker, fact) in [("one", &tea), ("One", &tea), ("one", &jam)] {
         assert_eq!(store.add(speaker, fact, EARLIER).await?, Added::New);
     }
-    let (ours, theirs) = (store.facts("one").await?, store.facts("One").await?);
+    let ours = store.facts("one").await?;
+    let theirs = store.facts("One").await?;
     assert_eq!(store.facts("%").await?, []);
 
     store.remove("one", &[ours[1].id, theirs[0].id]).await?;

@@ -1,6 +1,10 @@
 //! Remembers facts about each speaker, and gives them to a model as tools and a prompt block.
 //!
-//! Knows nothing of skills, or of where facts are kept: give it a [`FactStore`].
+//! Knows nothing of skills, or of where facts are kept.
+//!
+//! - [`Memory`] adds and finds [`Fact`]s, and has the [tools](Memory::tools) for a model to do so.
+//! - Its [`Block`] is the text to send with each of a speaker's messages.
+//! - A [`FactStore`] keeps the facts. [`MemoryFactStore`] lasts as long as the process.
 //!
 //! ```
 //! use std::sync::Arc;

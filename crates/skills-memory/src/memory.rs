@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use jiff::{Timestamp, civil::Date, tz::TimeZone};
-use skills_core::{StoreError, Tool};
+use skills_core::StoreError;
 
 use crate::{
     Added, Block, Fact, FactStore, Record,
     quote::{self, Quoted},
-    search, tools,
+    search,
 };
 
 const DEFAULT_BUDGET: usize = 1000;
@@ -36,15 +36,6 @@ impl Memory {
     /// word that facts were left out, are there whatever the budget.
     pub fn budget(self, tokens: usize) -> Self {
         Self { budget: tokens, ..self }
-    }
-
-    /// `memory_add`, `memory_search` and `memory_remove`, each on the caller's own memory.
-    pub fn tools(&self) -> Vec<Arc<dyn Tool>> {
-        vec![
-            Arc::new(tools::Add(self.clone())),
-            Arc::new(tools::Search(self.clone())),
-            Arc::new(tools::Remove(self.clone())),
-        ]
     }
 
     /// What a model is told with each of this speaker's messages.

@@ -1,9 +1,11 @@
 //! The three tools. Each takes the speaker from the host, so none can name another's memory.
 
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 use skills_core::{
-    BoxError, async_trait, secrets,
+    BoxError, Tool, async_trait, secrets,
     text::{counted, defuse, one_line, shorten},
     tool::{Access, Context, Effect, Reply, TypedTool},
 };
@@ -15,11 +17,22 @@ const MAX_FOUND: usize = 20;
 const MAX_LISTED_AS_FORGOTTEN: usize = 100;
 const MIN_CHARS_TO_REMOVE: usize = 3;
 
-pub(crate) struct Add(pub(crate) Memory);
+impl Memory {
+    /// `memory_add`, `memory_search` and `memory_remove`, each on the caller's own memory.
+    pub fn tools(&self) -> Vec<Arc<dyn Tool>> {
+        vec![
+            Arc::new(Add(self.clone())),
+            Arc::new(Search(self.clone())),
+            Arc::new(Remove(self.clone())),
+        ]
+    }
+}
+
+struct Add(Memory);
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct AddArguments {
+struct AddArguments {
     /// One short statement that stands alone, such as "Is allergic to peanuts".
     fact: String,
     /// core: stable and about the speaker, shown on every turn. note: found only by searching. event: shown until its date has passed.
@@ -63,11 +76,11 @@ impl TypedTool for Add {
     }
 }
 
-pub(crate) struct Search(pub(crate) Memory);
+struct Search(Memory);
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct SearchArguments {
+struct SearchArguments {
     /// A few keywords. A fact needs only one of them to match.
     query: String,
 }
@@ -97,11 +110,11 @@ impl TypedTool for Search {
     }
 }
 
-pub(crate) struct Remove(pub(crate) Memory);
+struct Remove(Memory);
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct RemoveArguments {
+struct RemoveArguments {
     /// The fact, or some whole words of it, in any letter case. There are no wildcards.
     text: String,
 }

@@ -3,6 +3,11 @@
 //!
 //! Knows no provider's client: definitions are JSON, and so are the arguments of a call.
 //!
+//! - A [`Toolbox`] offers tools and calls them by name. It starts with [`LoadSkill`],
+//!   [`SkillSearch`] and [`SkillList`].
+//! - Its [`Profile`] decides which tools are offered, and under which names.
+//! - A [`Format`] shapes their definitions for one provider.
+//!
 //! ```
 //! use serde_json::json;
 //! use skills_core::{Catalog, Role, Skill, Speaker, tool::Context};
@@ -24,6 +29,7 @@
 //! # }
 //! ```
 
+mod blocking;
 mod format;
 mod list;
 mod load;

@@ -49,7 +49,10 @@ impl TypedTool for SkillList {
             }
         }
         let words = words(call.query.as_deref().unwrap_or_default());
-        entries.retain(|e| !e.meta().user_only && words_found(e, &words) == words.len());
+        entries.retain(|e| !e.meta().user_only);
+        if !words.is_empty() {
+            entries.retain(|entry| words_found(entry, &words) == words.len());
+        }
 
         // The cursor is the last name shown, so a skill added meanwhile shifts nothing.
         let cursor = call.cursor.unwrap_or_default();
@@ -61,7 +64,8 @@ impl TypedTool for SkillList {
         let mut lines = vec![format!("{} in all.", counted(entries.len(), "skill"))];
         lines.extend(rows);
         if let Some(last) = page.last().filter(|_| !later.is_empty()) {
-            let (more, cursor) = (later.len(), last.name().as_str());
+            let more = later.len();
+            let cursor = last.name().as_str();
             lines.push(format!("{more} more: call again with cursor {cursor:?}."));
         }
         Ok(Reply::ok(lines.join("\n")))

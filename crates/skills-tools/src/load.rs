@@ -11,12 +11,12 @@ use skills_core::{
     tool::{Access, Context, Effect, Reply, TypedTool},
 };
 
-use crate::page;
+use crate::{blocking::blocking, page};
 
 const MAX_LISTED_RESOURCES: usize = 50;
 const MAX_LISTED_PATHS: usize = 20;
 
-/// The tool `load_skill`. It reads the skill's files, so a call may block briefly.
+/// The tool `load_skill`.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct LoadSkill;
 
@@ -43,22 +43,30 @@ impl TypedTool for LoadSkill {
 
     async fn run(&self, context: Context<'_>, call: Arguments) -> Result<Reply, BoxError> {
         let entry = match find(context, &call.name) {
-            Ok(entry) => entry,
+            Ok(entry) => entry.clone(),
             Err(refusal) => return Ok(Reply::refused(refusal)),
         };
-        let number = call.page.unwrap_or(1).max(1);
-        if let Some(path) = call.resource.filter(|path| !path.trim().is_empty()) {
-            return Ok(match resource(entry, &path) {
-                Ok(text) => page::reply(&text, number, context.max_reply_bytes),
-                Err(refusal) => Reply::refused(defuse(&refusal)),
-            });
-        }
-        let arguments = call.arguments.as_deref().filter(|text| !text.trim().is_empty());
-        let mut reply = page::reply(&skill(entry, arguments), number, context.max_reply_bytes);
-        // Reading on is no second use.
-        reply.loaded = (number == 1).then(|| entry.clone());
-        Ok(reply)
+        let max_reply_bytes = context.max_reply_bytes;
+        blocking(move || read(entry, call, max_reply_bytes)).await
     }
+}
+
+/// One page of the skill, or of the resource that was asked for. This reads files, so it blocks.
+fn read(entry: Entry, call: Arguments, max_reply_bytes: usize) -> Reply {
+    let number = call.page.unwrap_or(1).max(1);
+    if let Some(path) = call.resource.filter(|path| !path.trim().is_empty()) {
+        return match resource(&entry, &path) {
+            Ok(text) => page::reply(&text, number, max_reply_bytes),
+            Err(refusal) => Reply::refused(defuse(&refusal)),
+        };
+    }
+    let arguments = call.arguments.as_deref().filter(|text| !text.trim().is_empty());
+    let mut reply = page::reply(&skill(&entry, arguments), number, max_reply_bytes);
+    // Reading on is no second use.
+    if number == 1 {
+        reply.loaded = Some(entry);
+    }
+    reply
 }
 
 fn find<'a>(context: Context<'a>, name: &str) -> Result<&'a Entry, String> {

@@ -5,11 +5,12 @@ use std::cmp::Reverse;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use skills_core::{
-    BoxError, Catalog, Entry, async_trait,
+    BoxError, Catalog, Entry, Hit, async_trait,
     tool::{Access, Context, Effect, Reply, TypedTool},
 };
 
 use crate::{
+    blocking::blocking,
     page::rows_that_fit,
     row::{row, words, words_found},
 };
@@ -43,11 +44,8 @@ impl TypedTool for SkillSearch {
             return Ok(Reply::refused("The query is empty. Describe the task in a few words."));
         }
         let limit = call.limit.unwrap_or(DEFAULT_LIMIT).clamp(1, MAX_LIMIT);
-        let found = match context.ranker {
-            Some(ranker) => {
-                let hits = ranker.rank(&call.query, limit, &is_for_models);
-                hits.iter().filter_map(|hit| context.catalog.get(&hit.name)).collect()
-            }
+        let found = match rank(context, &call.query, limit).await? {
+            Some(hits) => hits.iter().filter_map(|hit| context.catalog.get(&hit.name)).collect(),
             None => by_words(context.catalog, &call.query, limit),
         };
         if found.is_empty() {
@@ -57,6 +55,19 @@ impl TypedTool for SkillSearch {
         rows.truncate(rows_that_fit(&rows, context.max_reply_bytes));
         Ok(Reply::ok(rows.join("\n")))
     }
+}
+
+/// The answer of the call's ranker, if it has one. A ranker may read its index, or run a model.
+async fn rank(
+    context: Context<'_>,
+    query: &str,
+    limit: usize,
+) -> Result<Option<Vec<Hit>>, BoxError> {
+    let Some(ranker) = context.shared_ranker.cloned() else {
+        return Ok(context.ranker.map(|ranker| ranker.rank(query, limit, &is_for_models)));
+    };
+    let query = query.to_owned();
+    blocking(move || Some(ranker.rank(&query, limit, &is_for_models))).await
 }
 
 fn is_for_models(entry: &Entry) -> bool {

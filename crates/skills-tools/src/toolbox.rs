@@ -35,23 +35,25 @@ impl Toolbox {
 
     /// What `profile` takes of these tools alone, for an agent that has skills switched off.
     pub fn of(profile: Profile, tools: impl IntoIterator<Item = Arc<dyn Tool>>) -> Self {
-        let offer = |handler: Arc<dyn Tool>| {
+        let mut offered = Vec::new();
+        for handler in tools {
             let mut spec = handler.spec();
-            let name = profile.name_of(&spec)?.to_owned();
-            Some(Offered { own_name: std::mem::replace(&mut spec.name, name), spec, handler })
-        };
-        Self { tools: tools.into_iter().filter_map(offer).collect() }
+            let Some(name) = profile.name_of(&spec).map(str::to_owned) else { continue };
+            let own_name = std::mem::replace(&mut spec.name, name);
+            offered.push(Offered { own_name, spec, handler });
+        }
+        Self { tools: offered }
     }
 
     /// The tools that `speaker` may call.
     pub fn specs(&self, speaker: &Speaker) -> Vec<Spec> {
-        let open = self.tools.iter().filter(|tool| tool.spec.is_open_to(speaker));
-        open.map(|tool| {
+        let mut specs = Vec::new();
+        for tool in self.tools.iter().filter(|tool| tool.spec.is_open_to(speaker)) {
             let mut spec = tool.spec.clone();
             spec.description = self.renamed(spec.description);
-            spec
-        })
-        .collect()
+            specs.push(spec);
+        }
+        specs
     }
 
     /// The name that the handler called `own_name` is offered under, if it is.
@@ -102,8 +104,10 @@ impl Toolbox {
     }
 
     /// Handlers speak of one another by their own names.
-    fn renamed(&self, text: String) -> String {
-        let renamed = self.tools.iter().filter(|tool| tool.own_name != tool.spec.name);
-        renamed.fold(text, |text, tool| text.replace(&tool.own_name, &tool.spec.name))
+    fn renamed(&self, mut text: String) -> String {
+        for tool in self.tools.iter().filter(|tool| tool.own_name != tool.spec.name) {
+            text = text.replace(&tool.own_name, &tool.spec.name);
+        }
+        text
     }
 }

@@ -35,6 +35,7 @@ impl<'a> ToolRun<'a> {
         context.agent = self.book.agent();
         context.called = &self.called_by_person;
         context.ranker = self.ranker.as_deref();
+        context.shared_ranker = self.ranker.as_ref();
         if let Some(bytes) = self.book.0.host.max_reply_bytes {
             context.max_reply_bytes = bytes;
         }

@@ -6,6 +6,7 @@ mod formats;
 mod listing;
 mod loading;
 mod profiles;
+mod threads;
 
 use serde_json::Value;
 use skills_core::{
