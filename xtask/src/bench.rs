@@ -22,7 +22,8 @@ impl Bench {
         cmd!(shell, "cargo build --release --locked --package skillbook-bench").run()?;
         let release = workspace::metadata(shell)?.target_directory.join("release");
         let program = release.join(format!("skillbook{EXE_SUFFIX}"));
-        let (bench, options) = (release.join("skillbook-bench"), self.options);
+        let bench = release.join("skillbook-bench");
+        let options = self.options;
         let _where_it_was_asked = shell.push_dir(std::env::current_dir()?);
         Ok(cmd!(shell, "{bench} --program {program} {options...}").quiet().run()?)
     }

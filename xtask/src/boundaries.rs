@@ -37,6 +37,11 @@ impl Layer {
     }
 }
 
+/// Whether a crate of the workspace is one that a program can take alone, with `skills-core`.
+pub(crate) fn is_plug_in(name: &str) -> bool {
+    Layer::of(name) == Some(Layer::PlugIn)
+}
+
 pub(crate) fn check(shell: &Shell) -> Result<()> {
     let metadata = workspace::metadata(shell)?;
     let mut faults = Vec::new();

@@ -55,7 +55,8 @@ pub(crate) fn build(shell: &Shell, distribution: &Distribution, debug: bool) -> 
     let _place = (shell.push_dir(&folder), shell.push_env("CARGO_TARGET_DIR", target));
     let plugins = graph::plugins(shell, distribution)?;
     let (flags, profile) = if debug { (None, "debug") } else { (Some("--release"), "release") };
-    let (package, output) = (distribution.package(), target.join(profile));
+    let package = distribution.package();
+    let output = target.join(profile);
 
     let program = if distribution.is_program() {
         cmd!(shell, "cargo build {flags...}").run()?;

@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
-use cargo_metadata::Metadata;
+use cargo_metadata::{Metadata, Package};
 use xshell::{Shell, cmd};
 
 use crate::{
+    boundaries,
     dist::{self, Distribution},
     workspace,
 };
@@ -23,14 +24,14 @@ const HEAVY: [&str; 9] = [
     "tokenizers",
     "candle-core",
 ];
-const PLUG_INS: [&str; 7] =
-    ["context", "feedback", "loader", "memory", "recall", "registry", "tools"];
 
 pub(crate) fn check(shell: &Shell) -> Result<()> {
     let workspace = workspace::metadata(shell)?;
     let outside = shell.create_temp_dir()?;
-    for plugin in PLUG_INS {
-        consume(shell, &workspace, outside.path(), &format!("skills-{plugin}"))?;
+    for package in workspace::libraries(&workspace) {
+        if boundaries::is_plug_in(&package.name) {
+            consume(shell, &workspace, outside.path(), package)?;
+        }
     }
     each_feature_alone(shell, &workspace)?;
 
@@ -52,8 +53,9 @@ pub(crate) fn check(shell: &Shell) -> Result<()> {
 }
 
 /// Builds a program whose only dependency is `package`.
-fn consume(shell: &Shell, workspace: &Metadata, outside: &Path, package: &str) -> Result<()> {
-    let path = workspace.workspace_root.join("crates").join(package).to_string();
+fn consume(shell: &Shell, workspace: &Metadata, outside: &Path, package: &Package) -> Result<()> {
+    let path = workspace::folder_of(package).to_string();
+    let package = package.name.as_str();
     let folder = shell.create_dir(outside.join(package))?;
     let _place =
         (shell.push_dir(&folder), shell.push_env("CARGO_TARGET_DIR", &workspace.target_directory));

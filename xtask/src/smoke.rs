@@ -76,7 +76,9 @@ impl Smoke {
         let home = shell.create_temp_dir()?;
         let _inside = shell.push_dir(home.path());
         // A JSON string is a TOML string too.
-        let (name, url, timeout) = (json!(self.model), json!(self.url), self.timeout);
+        let name = json!(self.model);
+        let url = json!(self.url);
+        let timeout = self.timeout;
         let key = self.api_key_env.as_ref().map(|name| format!("api_key_env = {}", json!(name)));
         let model = format!("name = {name}\nbase_url = {url}\ntimeout_seconds = {timeout}");
         let config = format!("[model]\n{model}\n{}\n", key.unwrap_or_default());

@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
-use cargo_metadata::{Metadata, Package};
+use anyhow::{Context, Result, bail};
+use cargo_metadata::Metadata;
 use toml::{Table, Value, toml};
 use xshell::Shell;
 
 use super::{Distribution, copy_folder};
+use crate::workspace;
 
 const TRIAL: &str = include_str!("../../templates/trial.rs");
 
@@ -32,7 +33,10 @@ pub(super) fn write(
         shell.write_file("src/main.rs", source(distribution))?;
     } else {
         // A library's archive is source code, so it must bring the crates that it is built from.
-        copy_folder(shell, &root.join("crates"), &folder.join("crates"))?;
+        for package in workspace::libraries_with_dependencies(workspace) {
+            let place = workspace::relative_folder(workspace, package)?;
+            copy_folder(shell, &root.join(place), &folder.join(place))?;
+        }
         shell.write_file("src/lib.rs", source(distribution))?;
         let trial = TRIAL.replace("DISTRIBUTION", &identifier(&distribution.package()));
         shell.write_file(format!("examples/{}-trial.rs", distribution.package()), trial)?;
@@ -51,26 +55,7 @@ fn manifest(shell: &Shell, distribution: &Distribution, workspace: &Metadata) ->
     let mut shared = root["workspace"].as_table().context("no [workspace]")?.clone();
     shared.retain(|key, _| matches!(key, "resolver" | "package" | "dependencies" | "lints"));
 
-    let published: Vec<_> = workspace
-        .packages
-        .iter()
-        .filter(|p| p.publish.is_none() && p.name.starts_with("skill"))
-        .collect();
-    let dependency = |package: &Package| {
-        let path = if distribution.is_program() {
-            package.manifest_path.with_file_name("").to_string()
-        } else {
-            format!("crates/{}", package.name)
-        };
-        toml! { path = path }
-    };
-    let named = |name: &str| {
-        let names: Vec<_> = published.iter().map(|package| package.name.as_str()).collect();
-        let package = published.iter().find(|package| package.name == name);
-        package.map(|package| dependency(package)).with_context(|| {
-            format!("Skillbook has no crate {name:?}; it has {}", names.join(", "))
-        })
-    };
+    let named = |name: &str| dependency(distribution, workspace, name);
 
     let mut dependencies = distribution.plugins.clone();
     for name in distribution.crates.iter().map(String::as_str).chain(["skills-core"]) {
@@ -83,7 +68,8 @@ fn manifest(shell: &Shell, distribution: &Distribution, workspace: &Metadata) ->
     // A plug-in asks for `skills-core` by version, and must get this very copy of it.
     let patches = Table::from_iter([("skills-core".to_owned(), named("skills-core")?.into())]);
 
-    let (name, description) = (distribution.package(), distribution.description.as_str());
+    let name = distribution.package();
+    let description = distribution.description.as_str();
     let mut manifest = toml! {
         [package]
         name = name
@@ -94,7 +80,8 @@ fn manifest(shell: &Shell, distribution: &Distribution, workspace: &Metadata) ->
     };
     manifest.insert("dependencies".into(), dependencies.into());
     if !distribution.is_program() {
-        let (loader, recall) = (named("skills-loader")?, named("skills-recall")?);
+        let loader = named("skills-loader")?;
+        let recall = named("skills-recall")?;
         manifest.extend(toml! {
             [dev-dependencies]
             serde_json.workspace = true
@@ -107,6 +94,22 @@ fn manifest(shell: &Shell, distribution: &Distribution, workspace: &Metadata) ->
     manifest.insert("workspace".into(), Value::Table(shared));
     manifest.extend(root.get("profile").map(|profiles| ("profile".to_owned(), profiles.clone())));
     Ok(manifest)
+}
+
+/// How the generated crate depends on one of Skillbook's: in place, or on a library's own copy.
+fn dependency(distribution: &Distribution, workspace: &Metadata, name: &str) -> Result<Table> {
+    let libraries = workspace::libraries(workspace);
+    let Some(package) = libraries.iter().find(|package| package.name == name) else {
+        let names: Vec<_> = libraries.iter().map(|package| package.name.as_str()).collect();
+        bail!("Skillbook has no crate {name:?}; it has {}", names.join(", "));
+    };
+    let path = if distribution.is_program() {
+        workspace::folder_of(package).to_string()
+    } else {
+        // With `/` on every system, since the archive may be built on another.
+        Vec::from_iter(workspace::relative_folder(workspace, package)?).join("/")
+    };
+    Ok(toml! { path = path })
 }
 
 fn source(distribution: &Distribution) -> String {

@@ -23,7 +23,8 @@ pub(super) fn plugins(shell: &Shell, distribution: &Distribution) -> Result<Vec<
     let mut names = Vec::new();
     for (key, declared) in &distribution.plugins {
         let name = declared.get("package").and_then(|name| name.as_str()).unwrap_or(key);
-        let (mut pending, mut seen) = (vec![direct(name)?], HashSet::new());
+        let mut pending = vec![direct(name)?];
+        let mut seen = HashSet::new();
         while let Some(id) = pending.pop() {
             let package = &graph[id];
             ensure!(

@@ -53,7 +53,8 @@ pub(super) fn of_library(
     probe: &Path,
 ) -> Result<()> {
     let home = home(shell)?;
-    let (skills, embedded) = (home.path().join("skills"), &distribution.skills);
+    let skills = home.path().join("skills");
+    let embedded = &distribution.skills;
     let found = findings(cmd!(shell, "{probe} {skills} {MESSAGE} {embedded...}"), home.path())?;
     judge(distribution, plugins, &found)
 }
