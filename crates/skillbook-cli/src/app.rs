@@ -75,7 +75,9 @@ impl App {
     /// each process would begin by reading all of it.
     pub(crate) async fn close(&self) {
         if let Some(book) = self.opened() {
-            let _ = tokio::time::timeout(Duration::from_secs(2), book.database().close()).await;
+            let _ =
+                tokio::time::timeout(Duration::from_secs(2), book.maintenance().database().close())
+                    .await;
         }
     }
 

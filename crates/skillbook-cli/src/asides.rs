@@ -40,7 +40,7 @@ pub(crate) async fn run_with_asides(command: Command, app: &App) -> Outcome {
         never = tell_of_waits(app) => match never {},
     };
     if let Some(book) = app.opened().filter(|_| is_ranking || shows_records) {
-        output::asides(&book.cache_problem().await);
+        output::asides(&book.maintenance().cache_problem().await);
         if shows_records {
             tell_news(app, book, lists_changes).await;
         }
@@ -52,7 +52,7 @@ async fn tell_of_waits(app: &App) -> std::convert::Infallible {
     let mut told = None;
     loop {
         sleep(Duration::from_millis(500)).await;
-        let holder = app.opened().and_then(|book| book.database().waiting_for());
+        let holder = app.opened().and_then(|book| book.maintenance().database().waiting_for());
         if holder != told {
             output::asides(&holder);
             told = holder;
@@ -62,7 +62,9 @@ async fn tell_of_waits(app: &App) -> std::convert::Infallible {
 
 async fn tell_news(app: &App, book: &Skillbook, lists_changes: bool) {
     // A state that fails has been reported by the command itself.
-    if let Ok(Ok(news)) = timeout(NEWS_TIMEOUT, book.news(&app.speaker(), "terminal")).await {
+    if let Ok(Ok(news)) =
+        timeout(NEWS_TIMEOUT, book.maintenance().news(&app.speaker(), "terminal")).await
+    {
         output::asides(news.iter().filter(|it| !(lists_changes && it.code.starts_with("change-"))));
     }
 }

@@ -49,7 +49,7 @@ async fn keep_watch(
     is_ready: oneshot::Sender<()>,
     announce: watch::Sender<()>,
 ) {
-    let mut watcher = book.watch().await.ok();
+    let mut watcher = book.library().watch().await.ok();
     let mut last = versions(&book).await;
     let _ = is_ready.send(());
     loop {

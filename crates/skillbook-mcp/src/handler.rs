@@ -113,7 +113,7 @@ impl Handler {
         let Some(id) = reply.proposal.filter(|_| consent::can_ask(context)) else {
             return Ok(result(reply));
         };
-        let question = self.session.book().registry().proposal(id).await?.question();
+        let question = self.session.book().changes().registry().proposal(id).await?.question();
         Ok(match self.questions.ask(id, &question, context).await {
             Asked::Later(request) => request.into(),
             Asked::Answered(Decision::Defer) => result(reply),

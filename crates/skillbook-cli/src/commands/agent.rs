@@ -55,7 +55,7 @@ impl Agent {
 }
 
 async fn list(app: &App) -> Outcome {
-    let snapshot = app.open().await?.registry().snapshot().await?;
+    let snapshot = app.open().await?.changes().registry().snapshot().await?;
     let agents: Vec<_> = snapshot.agents().values().collect();
     if app.json {
         output::json(&json!({"agents": agents}))?;

@@ -50,8 +50,10 @@ impl New {
         let (book, name) = (app.open().await?, SkillName::portable(&self.name)?);
         let text = template(&name, self.description.as_deref());
         let edit = Edit::Create { name: name.clone(), category: self.category, text };
-        let outcome =
-            book.submit(&app.speaker(), Change::new(Origin::Person, "", vec![edit])).await?;
+        let outcome = book
+            .changes()
+            .submit(&app.speaker(), Change::new(Origin::Person, "", vec![edit]))
+            .await?;
         changed::report(app, &outcome)?;
         locate(&book, &book.catalog().await, &name);
         Ok(Answer::Yes)
@@ -102,7 +104,7 @@ pub(super) fn export(app: &App, entry: &Entry, file: &Path) -> Outcome {
 
 /// Whether this is the shared skill of that name in the place where new ones go.
 pub(super) fn is_written(book: &Skillbook, entry: &Entry, name: &str) -> bool {
-    let folder = &book.registry().config().folder;
+    let folder = &book.changes().registry().config().folder;
     let real = |path: &Path| dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let is_in_folder = |path: &Path| real(path).starts_with(real(folder));
     entry.name() == name

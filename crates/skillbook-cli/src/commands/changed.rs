@@ -27,7 +27,7 @@ impl<'a, T> Listed<'a, T> {
 }
 
 pub(super) async fn perform(app: &App, action: Action) -> Outcome {
-    report(app, &app.open().await?.perform(&app.speaker(), action).await?)
+    report(app, &app.open().await?.changes().perform(&app.speaker(), action).await?)
 }
 
 pub(super) fn report(app: &App, outcome: &skills_registry::Outcome) -> Outcome {

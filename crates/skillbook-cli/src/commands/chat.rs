@@ -53,7 +53,8 @@ impl Chat {
             let _ = talk.line(&message).await?;
         } else {
             let speaker = app.speaker();
-            let timer = speaker.may_write().then(|| book.dream_timer(speaker, tell_of_dream));
+            let timer =
+                speaker.may_write().then(|| book.learning().dream_timer(speaker, tell_of_dream));
             let ending = converse(&mut talk, is_typed).await;
             if let Some(timer) = timer {
                 timer.stop().await;

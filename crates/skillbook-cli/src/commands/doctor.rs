@@ -79,14 +79,14 @@ impl Findings {
     async fn library(&mut self, book: &Skillbook) {
         let shown = |path: &Path| path.display().to_string();
         self.config = book.config().files.iter().map(|file| shown(file)).collect();
-        self.state = Some(book.database().to_string());
-        self.cache = book.cache_dir().map(shown);
+        self.state = Some(book.maintenance().database().to_string());
+        self.cache = book.library().cache_dir().map(shown);
         self.model.clone_from(&book.config().model.name);
-        self.write_folder = Some(shown(book.write_folder()));
+        self.write_folder = Some(shown(book.library().write_folder()));
 
         let catalog = book.catalog().await;
         self.skills = catalog.entries().len();
-        for (path, source) in book.folders() {
+        for (path, source) in book.library().folders() {
             let files = catalog.entries().iter().filter_map(|entry| entry.path());
             let skills = files.filter(|file| file.starts_with(path)).count();
             self.folders.push(FolderFinding {
@@ -96,9 +96,9 @@ impl Findings {
                 skills,
             });
         }
-        self.semantic = book.is_semantic();
+        self.semantic = book.embeddings().is_on();
         self.problems.extend(super::embed::obstacle(book).await);
-        let checkup = book.checkup().await;
+        let checkup = book.maintenance().checkup().await;
         let is_known = |problem: &Problem| checkup.iter().any(|other| other.code == problem.code);
         for problem in catalog.problems().iter().filter(|problem| !is_known(problem)) {
             let mut problem = problem.clone();
@@ -117,8 +117,10 @@ impl Findings {
             }
         }
         if self.problems.iter().all(|problem| problem.code != "state-unavailable") {
-            self.proposals = book.registry().proposals().await.map_or(0, |waiting| waiting.len());
-            self.stranded_projects = book.stranded_projects().await.unwrap_or_default();
+            self.proposals =
+                book.changes().registry().proposals().await.map_or(0, |waiting| waiting.len());
+            self.stranded_projects =
+                book.maintenance().stranded_projects().await.unwrap_or_default();
         }
     }
 

@@ -38,7 +38,7 @@ impl Dream {
             }
         };
         let speaker = app.speaker();
-        let dream = book.dream_until(&speaker, options, interrupted);
+        let dream = book.learning().dream_until(&speaker, options, interrupted);
         let report = progress::during("Dreaming", dream).await?;
         if app.json {
             output::json(&report)?;

@@ -19,7 +19,7 @@ pub(crate) struct Embed {}
 
 impl Embed {
     pub(crate) async fn run(self, app: &App) -> Outcome {
-        let embedded = app.open().await?.embed(bars()).await?;
+        let embedded = app.open().await?.embeddings().embed(bars()).await?;
         if app.json {
             output::json(&json!({"embedded": embedded}))?;
         } else {
@@ -32,22 +32,22 @@ impl Embed {
 
 /// Waits until semantic recall is ready, if it is on. A hook must not call this.
 pub(crate) async fn first_run(book: &Skillbook) {
-    if book.is_semantic() && book.config().addons.skills {
+    if book.embeddings().is_on() && book.config().addons.skills {
         // A failure comes back among the problems of whatever ranks next.
-        let _ = book.embed(bars()).await;
+        let _ = book.embeddings().embed(bars()).await;
     }
 }
 
 /// Has the next turn wait likewise. A hook must not call this either.
 pub(crate) fn first_run_in_turn(book: &Skillbook) {
     if book.config().addons.skills {
-        book.embed_when_needed(bars());
+        book.embeddings().embed_when_needed(bars());
     }
 }
 
 /// What keeps semantic recall from working, if it is on. This downloads nothing.
 pub(crate) async fn obstacle(book: &Skillbook) -> Option<Problem> {
-    if !book.is_semantic() || !book.config().addons.skills {
+    if !book.embeddings().is_on() || !book.config().addons.skills {
         return None;
     }
     let problems = book.snapshot().await.ok()?.problems();

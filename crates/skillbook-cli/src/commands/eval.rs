@@ -27,7 +27,7 @@ impl Eval {
         let book = app.open().await?;
         let snapshot = super::embed::snapshot(&book).await?;
         output::failures(&snapshot.problems());
-        let of_project = book.project_snapshot().await?;
+        let of_project = book.library().project_snapshot().await?;
         let files = match &self.file {
             Some(path) => vec![read(path, snapshot.catalog())?],
             None => beside_skills(&of_project, &snapshot)?,

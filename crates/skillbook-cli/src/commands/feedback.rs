@@ -65,7 +65,7 @@ impl Rate {
     async fn run(self, app: &App, book: &Skillbook, thumb: Thumb) -> Outcome {
         let session = book.session(&self.session).await?;
         let rated = session.rate(&app.speaker(), thumb, &self.note.unwrap_or_default()).await?;
-        if book.journal().session(session.key()).await?.revision == 0 {
+        if book.records().journal().session(session.key()).await?.revision == 0 {
             let id = one_line(&self.session);
             output::warning(&format!(
                 "no session `{id}` is known here, so the thumb is tied to no answer"
@@ -85,7 +85,7 @@ impl Rate {
 }
 
 async fn list(app: &App, book: &Skillbook, session: Option<String>) -> Outcome {
-    let mut all = book.feedback(&app.speaker()).await?;
+    let mut all = book.learning().feedback(&app.speaker()).await?;
     all.retain(|feedback| session.as_ref().is_none_or(|id| *id == feedback.session.id));
     if app.json {
         output::json(&json!({"feedback": all.iter().map(record).collect::<Vec<_>>()}))?;
@@ -111,14 +111,14 @@ async fn list(app: &App, book: &Skillbook, session: Option<String>) -> Outcome {
 }
 
 async fn forget(app: &App, book: &Skillbook, id: Option<u64>, session: Option<String>) -> Outcome {
-    let (speaker, scope) = (app.speaker(), book.scope().clone());
+    let (speaker, scope) = (app.speaker(), book.records().scope().clone());
     let what = match (id, session) {
         (Some(id), _) => Forget::One(vec![scope], id),
         (_, Some(id)) => Forget::Session(SessionKey { scope, id }),
         _ if app.speaker.is_some() || !speaker.may_write() => Forget::Speaker(speaker.id.clone()),
         _ => Forget::Scopes(vec![scope]),
     };
-    let gone = book.forget(&speaker, &what).await?;
+    let gone = book.learning().forget(&speaker, &what).await?;
     if let Some(id) = id.filter(|_| gone.feedback == 0) {
         bail!("there is no feedback {id} here; `skillbook feedback list` shows the ids");
     }

@@ -37,7 +37,7 @@ impl History {
     pub(crate) async fn run(self, app: &App) -> Outcome {
         let book = app.open().await?;
         if let Some(id) = self.diff {
-            let diff = book.registry().diff(id).await?;
+            let diff = book.changes().registry().diff(id).await?;
             if app.json {
                 output::json(&json!({"id": id, "diff": diff}))?;
             } else {
@@ -47,9 +47,9 @@ impl History {
         }
         let changes = match &self.name {
             Some(name) => changes_to(&book, name).await?,
-            None => book.registry().history(None).await?,
+            None => book.changes().registry().history(None).await?,
         };
-        let mut unfinished = book.registry().unfinished().await?;
+        let mut unfinished = book.changes().registry().unfinished().await?;
         if let Some(name) = &self.name {
             unfinished.retain(|it| it.change.skills.contains(name));
         }
@@ -78,7 +78,7 @@ impl History {
 
 impl Undo {
     pub(crate) async fn run(self, app: &App) -> Outcome {
-        let undone = app.open().await?.undo(&app.speaker(), self.id).await?;
+        let undone = app.open().await?.changes().undo(&app.speaker(), self.id).await?;
         let is_whole = undone.refusals.is_empty();
         if app.json {
             let changes = listed(&undone.reverted);
@@ -97,12 +97,12 @@ impl Undo {
 
 /// The changes to the skill that `name` leads to, and not those to a namesake that it hides.
 async fn changes_to(book: &Skillbook, name: &str) -> anyhow::Result<Vec<Logged>> {
-    let mut changes = book.registry().history(Some(name)).await?;
+    let mut changes = book.changes().registry().history(Some(name)).await?;
     let catalog = book.catalog().await;
     let Some(entry) = catalog.resolve(name) else { return Ok(changes) };
     // History knows a skill by its label, which `category/name` or an alias leads to.
     if changes.is_empty() {
-        changes = book.registry().history(Some(&entry.label())).await?;
+        changes = book.changes().registry().history(Some(&entry.label())).await?;
     }
     for Hidden { entry: other, .. } in catalog.hidden() {
         if other.label() == entry.label() && other.scope != entry.scope {

@@ -125,7 +125,7 @@ impl Hook {
         let _ = progress.send(Progress::Answered(call.output(&answer)));
 
         if let Ok(responder) = responder {
-            responder.book().database().close().await;
+            responder.book().maintenance().database().close().await;
         }
     }
 

@@ -52,7 +52,7 @@ impl Import {
         let category = self.category;
         let action =
             Action::Import { name: name.clone(), category, agent: None, bundle: bundle.clone() };
-        let outcome = book.perform(&app.speaker(), action).await?;
+        let outcome = book.changes().perform(&app.speaker(), action).await?;
         changed::report_with(app, &outcome, json!({"left_out": bundle.left_out()}))?;
         let catalog = book.catalog().await;
         author::locate(&book, &catalog, &name);

@@ -47,7 +47,7 @@ impl Learn {
 async fn teach(app: &App, file: &Path) -> Outcome {
     let Examples { examples, lines } = Examples::read(file).context("nothing was learned")?;
     let book = app.open().await?;
-    let taught = book.teach(&app.speaker(), examples).await?;
+    let taught = book.learning().teach(&app.speaker(), examples).await?;
     warn(&taught, &lines);
     embed::first_run(&book).await;
     if app.json {
@@ -100,7 +100,7 @@ async fn forget(app: &App, is_agreed: bool) -> Outcome {
         is_agreed || consent::agrees(question)?,
         "nothing was erased; it cannot be undone, so confirm it on a terminal or with --yes"
     );
-    let forgotten = book.forget_lessons(&app.speaker()).await?;
+    let forgotten = book.learning().forget_lessons(&app.speaker()).await?;
     if app.json {
         output::json(&json!({"ok": true, "forgotten": forgotten}))?;
     } else {

@@ -87,6 +87,6 @@ pub(super) fn explain_if_empty(book: &Skillbook, catalog: &Catalog) {
         return;
     }
     output::note("No skills found, besides the built-in ones. Looked in:");
-    book.folders().for_each(|(path, _)| output::note(&format!("  {}", path.display())));
+    book.library().folders().for_each(|(path, _)| output::note(&format!("  {}", path.display())));
     output::note("Add one with `skillbook new NAME`, or name a folder with `--skills DIR`.");
 }

@@ -27,7 +27,7 @@ impl Log {
             "only an owner or admin may list every conversation; name yours with --session"
         );
         let book = app.open().await?;
-        let turns = book.recent_turns(self.session.as_deref(), self.limit).await?;
+        let turns = book.records().recent_turns(self.session.as_deref(), self.limit).await?;
         if app.json {
             output::json(&json!({"turns": turns.iter().map(record).collect::<Vec<_>>()}))?;
         } else if turns.is_empty() {

@@ -97,7 +97,7 @@ async fn erase(app: &App, book: &Skillbook, speaker: &str, is_agreed: bool) -> O
         is_agreed || consent::agrees(&question)?,
         "nothing was erased; it cannot be undone, so confirm it on a terminal or with --yes"
     );
-    let erased = book.erase_speaker(speaker).await?;
+    let erased = book.records().erase_speaker(speaker).await?;
     if app.json {
         output::json(&json!({"ok": true, "speaker": speaker, "erased": erased}))?;
     } else {

@@ -50,7 +50,7 @@ impl Review {
             Some(Verdict::Approve { id, yes }) => {
                 match if yes { Decision::Approve } else { ask(&book, id).await? } {
                     Decision::Approve => {
-                        changed::report(app, &book.approve(&app.speaker(), id).await?)
+                        changed::report(app, &book.changes().approve(&app.speaker(), id).await?)
                     }
                     Decision::Reject(reason) => {
                         reject(app, &book, id, reason).await.map(|_| Answer::No)
@@ -63,7 +63,7 @@ impl Review {
 }
 
 async fn list(app: &App, book: &Skillbook) -> Outcome {
-    let proposals = book.registry().proposals().await?;
+    let proposals = book.changes().registry().proposals().await?;
     if app.json {
         let listed: Vec<_> = proposals.iter().map(|it| Listed::new(&it.change, it)).collect();
         output::json(&json!({"proposals": listed}))?;
@@ -87,7 +87,7 @@ async fn list(app: &App, book: &Skillbook) -> Outcome {
 }
 
 async fn ask(book: &Skillbook, id: i64) -> Result<Decision> {
-    let proposal = book.registry().proposal(id).await?;
+    let proposal = book.changes().registry().proposal(id).await?;
     ensure!(consent::has_terminal(), "approval needs a terminal to ask at, or --yes");
     if let Some(cause) = &proposal.stale {
         bail!("proposal {id} is stale, so it can only be rejected: {cause}");
@@ -96,7 +96,7 @@ async fn ask(book: &Skillbook, id: i64) -> Result<Decision> {
 }
 
 async fn reject(app: &App, book: &Skillbook, id: i64, reason: Option<String>) -> Outcome {
-    book.reject(&app.speaker(), id, reason.as_deref()).await?;
+    book.changes().reject(&app.speaker(), id, reason.as_deref()).await?;
     if app.json {
         output::json(&json!({"ok": true, "rejected": id}))?;
     } else {

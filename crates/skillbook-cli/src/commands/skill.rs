@@ -70,7 +70,9 @@ impl Skill {
             (Some(name), Some(file)) => author::export(app, &own.find(&name).await?, &file),
             (Some(name), None) if self.delete => own.delete(name).await,
             (Some(name), None) => own.show(&own.find(&name).await?),
-            _ if self.list_all => own.list(&own.book.registry().snapshot().await?.own_skills()),
+            _ if self.list_all => {
+                own.list(&own.book.changes().registry().snapshot().await?.own_skills())
+            }
             _ if self.show || app.json || !consent::has_terminal() => own.list(&own.all().await?),
             _ => menu::run(&own).await,
         }
@@ -79,7 +81,7 @@ impl Skill {
 
 impl Own<'_> {
     async fn all(&self) -> Result<Vec<Entry>> {
-        let mut all = self.book.registry().snapshot().await?.own_skills();
+        let mut all = self.book.changes().registry().snapshot().await?.own_skills();
         all.retain(|entry| entry.category() == Some(&self.agent));
         Ok(all)
     }
@@ -129,7 +131,7 @@ impl Own<'_> {
     }
 
     async fn perform(&self, action: Action) -> Outcome {
-        changed::report(self.app, &self.book.perform(&self.app.speaker(), action).await?)
+        changed::report(self.app, &self.book.changes().perform(&self.app.speaker(), action).await?)
     }
 }
 

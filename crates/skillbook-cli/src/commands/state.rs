@@ -49,7 +49,7 @@ impl State {
             "only an owner or admin may export, import or adopt the state"
         );
         let book = app.open().await?;
-        let database = book.database();
+        let database = book.maintenance().database();
         let (rows, verb, route) = match &self {
             Self::Adopt(adopt) => return adopt.run(app, &book).await,
             Self::Export { file, .. } if file.as_os_str() == "-" => {
@@ -91,9 +91,9 @@ async fn export(database: &Database, path: &Path, force: bool) -> Result<u64> {
 async fn import(book: &Skillbook, path: &Path, replace: bool) -> Result<u64> {
     let existing = if replace { Existing::Replace } else { Existing::Refuse };
     let rows = if path.as_os_str() == "-" {
-        book.import_state(io::stdin(), existing).await
+        book.maintenance().import_state(io::stdin(), existing).await
     } else {
-        book.import_state(File::open(path).await?, existing).await
+        book.maintenance().import_state(File::open(path).await?, existing).await
     };
     rows.map_err(|error| match error {
         TransferError::NotEmpty { .. } => {

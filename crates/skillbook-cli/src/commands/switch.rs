@@ -37,15 +37,15 @@ impl Switch {
         let book = app.open().await?;
         let scope = self.scope(&book)?.unwrap_or(Scope::USER);
         let action = Action::DisableAll { names: self.names, scope };
-        changed::report(app, &book.perform(&app.speaker(), action).await?)
+        changed::report(app, &book.changes().perform(&app.speaker(), action).await?)
     }
 
     pub(crate) async fn enable(self, app: &App) -> Outcome {
         let book = app.open().await?;
         let action = Action::EnableAll { names: self.names.clone(), scope: self.scope(&book)? };
-        let outcome = book.perform(&app.speaker(), action).await?;
+        let outcome = book.changes().perform(&app.speaker(), action).await?;
         let catalog = book.catalog().await;
-        let records = book.registry().snapshot().await?;
+        let records = book.changes().registry().snapshot().await?;
         let mut left = Vec::new();
         for name in &self.names {
             let Lookup::Disabled(entry) = catalog.find(name) else { continue };
@@ -61,7 +61,7 @@ impl Switch {
     }
 
     fn scope(&self, book: &Skillbook) -> Result<Option<Scope>> {
-        let scopes = [book.scope(), &book.registry().config().folder_scope];
+        let scopes = [book.records().scope(), &book.changes().registry().config().folder_scope];
         match scopes.into_iter().find(|scope| **scope != Scope::USER) {
             _ if !self.project => Ok(None),
             Some(project) => Ok(Some(project.clone())),

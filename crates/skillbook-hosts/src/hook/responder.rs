@@ -56,7 +56,7 @@ impl Responder {
         config.addons.memory &= options.memory;
         config.memory.budget = config.memory.budget.min(MEMORY_TOKENS);
         let mut host = view.options(&config);
-        host.patience = Some(options.state_timeout);
+        host.state_timeout = Some(options.state_timeout);
         let builder = builder.config(config).environment(view.environment.clone()).host(host);
         Ok(Self { book: builder.open().await?, view: Arc::new(view), options })
     }
@@ -96,7 +96,7 @@ impl Responder {
         if !event.greets_user() {
             return Vec::new();
         }
-        self.book.opening_checkup(&self.options.speaker).await
+        self.book.maintenance().opening_checkup(&self.options.speaker).await
     }
 
     /// Gives the always-on skills. The host shows an index of its own.

@@ -75,7 +75,7 @@ fn ask(config: &Config) -> io::Result<bool> {
 /// The setting is written last, so that a failure leaves recall as it was.
 async fn switch_on(app: &App) -> Result<()> {
     let book = app.open_with(|config| config.recall.semantic = true).await?;
-    let embedded = book.embed(super::bars()).await?;
+    let embedded = book.embeddings().embed(super::bars()).await?;
 
     let mut file = SettingsFile::open_toml(&config_file(app)?)?;
     file.set(&["recall", "semantic"], true.into())?;

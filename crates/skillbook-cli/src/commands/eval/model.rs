@@ -42,7 +42,7 @@ impl WithModel {
             // A closed pipe shows when the totals are printed.
             let _ = show(outcome, app.json);
         };
-        let report = book.try_cases(model, &speaker, cases, options, progress).await?;
+        let report = book.library().try_cases(model, &speaker, cases, options, progress).await?;
         let Report { cases: tried, rates, untried, .. } = report;
 
         if untried > 0 {

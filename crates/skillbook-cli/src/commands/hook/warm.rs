@@ -35,7 +35,7 @@ pub(super) async fn run(hook: &Hook, app: &App, host: &Path, dir: &Path) -> Resu
     let host = host.to_str().and_then(skillbook_hosts::find).context("no such host")?;
     let responder = hook.open(app, host, &Environment::current().with_working_dir(dir)).await?;
     let book = responder.book();
-    let cache = book.cache_dir().context("there is no cache to fill")?;
+    let cache = book.library().cache_dir().context("there is no cache to fill")?;
     let mut folder = fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);

@@ -74,16 +74,17 @@ impl<'a> Figures<'a> {
             problem.path = problem.place().unwrap_or_default().into();
         }
 
-        let (today, by_day) = (day(book.now()), book.journal().uses_by_day(book.scopes()).await?);
+        let (today, by_day) =
+            (day(book.now()), book.records().journal().uses_by_day(book.records().scopes()).await?);
         Ok(Self {
-            scope: book.scope().to_string(),
+            scope: book.records().scope().to_string(),
             today,
-            proposals: book.registry().proposals().await?,
+            proposals: book.changes().registry().proposals().await?,
             chart: Chart::new(&by_day, today),
             uses: by_day.values().sum(),
             used,
             unused,
-            thumbs: thumbs(&book.feedback(speaker).await?),
+            thumbs: thumbs(&book.learning().feedback(speaker).await?),
             overlaps: groups::clusters(overlaps(catalog)),
             prompt: book.prompt(catalog, Some(speaker)).await?.0,
             problem_count: problems.len(),

@@ -32,7 +32,7 @@ impl Adopt {
             "nothing was adopted; {path} still exists and would lose its records, so confirm it \
              on a terminal or with --yes"
         );
-        let adopted = book.adopt(&app.speaker(), path).await?;
+        let adopted = book.maintenance().adopt(&app.speaker(), path).await?;
         if adopted.left > 0 {
             output::warning(&format!(
                 "{} stayed behind, since this project has a different stored skill, list or mark \
@@ -51,7 +51,7 @@ impl Adopt {
 }
 
 async fn list(app: &App, book: &Skillbook) -> Outcome {
-    let projects = book.stranded_projects().await?;
+    let projects = book.maintenance().stranded_projects().await?;
     if app.json {
         output::json(&json!({"projects": projects}))?;
     } else if projects.is_empty() {
