@@ -13,16 +13,21 @@ use skillbook::{
     },
 };
 
+/// How often the model may call tools for one message.
+const MAX_ROUNDS: usize = 16;
+
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), BoxError> {
     let [_, folder, url, name] = &Vec::from_iter(env::args())[..] else {
         return Err("usage: agent SKILLS_DIR BASE_URL MODEL".into());
     };
     let mut config = Config::default();
-    (config.model.base_url, config.model.name) = (Some(url.clone()), Some(name.clone()));
+    config.model.base_url = Some(url.clone());
+    config.model.name = Some(name.clone());
     let book =
         Skillbook::builder().folder(folder).config(config).state(State::Memory).open().await?;
-    let (session, model) = (book.session("chat-42").await?, book.model()?.ok_or("no model")?);
+    let session = book.session("chat-42").await?;
+    let model = book.model()?.ok_or("no model")?;
 
     let mut request = Request::default();
     for message in io::stdin().lines() {
@@ -40,8 +45,12 @@ pub(crate) async fn answer(
     let speaker = Speaker::new("local", Role::Owner);
     request.system = session.prompt().await?.text;
     request.tools = session.tools(&speaker);
-    request.messages.push(Message::User(session.turn(&speaker, message).await?.context + message));
-    for _ in 0..16 {
+
+    // A session gives each skill once, so its text must stay among the messages.
+    let turn = session.turn(&speaker, message).await?;
+    request.messages.push(Message::User(turn.context + message));
+
+    for _ in 0..MAX_ROUNDS {
         let response = model.complete(request).await?;
         request.messages.push(Message::Assistant(response.clone()));
         if response.tool_calls.is_empty() {

@@ -136,7 +136,7 @@ impl Library<'_> {
 
 fn skill_of<'a>(case: &Case, snapshot: &'a Snapshot) -> Result<&'a Entry, Problem> {
     snapshot.catalog().resolve(&case.skill).ok_or_else(|| {
-        let (prompt, skill) = (&case.prompt, &case.skill);
+        let Case { prompt, skill, .. } = case;
         let cause = format!("the case {prompt:?} is about {skill:?}, which is no listed skill");
         Problem::error("unknown-skill", cause, "correct the name, or enable the skill")
             .on_line(case.line)

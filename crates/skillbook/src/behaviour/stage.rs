@@ -56,7 +56,8 @@ impl Stage<'_> {
     }
 
     pub(super) async fn run(&self, case: &Case, skill: &Entry, opening: &Opening) -> Result<Run> {
-        let (name, prompt) = (skill.name(), &self.prompt);
+        let name = skill.name();
+        let prompt = &self.prompt;
         let is_indexed =
             skill.is_visible() && !skill.is_anti_pattern() && !prompt.omitted.contains(name);
         let mut seen = Seen {

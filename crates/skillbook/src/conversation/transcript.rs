@@ -61,8 +61,13 @@ pub(crate) struct Transcript {
 
 impl Transcript {
     pub(crate) fn new(model: Arc<dyn Model>) -> Self {
-        let (messages, unsent) = Default::default();
-        Self { model, messages, unsent, max_rounds: MAX_ROUNDS, watcher: Box::new(|_| {}) }
+        Self {
+            model,
+            messages: Vec::new(),
+            unsent: String::new(),
+            max_rounds: MAX_ROUNDS,
+            watcher: Box::new(|_| {}),
+        }
     }
 
     pub(super) fn messages(&self) -> &[Message] {
@@ -74,7 +79,8 @@ impl Transcript {
     }
 
     pub(super) fn clear(&mut self) {
-        (self.messages, self.unsent) = Default::default();
+        self.messages.clear();
+        self.unsent.clear();
     }
 
     /// Puts `context` before the next message that the model answers.
@@ -91,16 +97,21 @@ impl Transcript {
         tools: &dyn Tools,
     ) -> Result<Answer> {
         let mut request = Request::default();
-        (request.system, request.tools) = (system.to_owned(), tools.specs());
+        request.system = system.to_owned();
+        request.tools = tools.specs();
         request.messages.clone_from(&self.messages);
         request.messages.push(Message::User(paragraphs([&self.unsent, memory, message])));
         let mut response = self.model.complete(&request).await.map_err(Error::Model)?;
-        self.messages.push(Message::User(paragraphs([&std::mem::take(&mut self.unsent), message])));
+        // Only now, so that a failed request leaves the context for the next message.
+        let context = std::mem::take(&mut self.unsent);
+        self.messages.push(Message::User(paragraphs([&context, message])));
 
-        let (mut answer, mut rounds) = (Answer::default(), 0);
+        let mut answer = Answer::default();
+        let mut rounds = 0;
         loop {
             let is_last = response.tool_calls.is_empty() || rounds == self.max_rounds;
             let first_result = self.messages.len() + 1;
+            // Each call gets a result at once, in case this future is dropped before it has run.
             let stand_in = if is_last { OUT_OF_ROUNDS } else { INTERRUPTED }.trim_end();
             self.messages.push(Message::Assistant(response.clone()));
             self.messages.extend(response.tool_calls.iter().map(|call| result(call, stand_in)));
