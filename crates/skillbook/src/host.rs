@@ -29,6 +29,7 @@ pub struct HostOptions {
     /// How long a turn waits for each answer of the state, before it goes on without the state.
     pub state_timeout: Option<Duration>,
     /// The old name of [`state_timeout`](Self::state_timeout), which wins if both are set.
+    #[deprecated(note = "renamed to `state_timeout`")]
     pub patience: Option<Duration>,
     /// The most that it passes on of a tool's reply, in bytes. What is longer comes in pages.
     pub max_reply_bytes: Option<usize>,
@@ -47,6 +48,7 @@ pub enum Switch {
 }
 
 impl HostOptions {
+    #[expect(deprecated, reason = "the old name keeps working")]
     fn timeout(&self) -> Option<Duration> {
         self.state_timeout.or(self.patience)
     }
