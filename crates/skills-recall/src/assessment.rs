@@ -210,12 +210,15 @@ impl<'a> Assessment<'a> {
     /// Everyone has the built-in skills without having chosen them, and their words ("writing",
     /// "design", "workflow") are those of ordinary work.
     pub(crate) fn is_out_of_place(&self, position: usize) -> bool {
-        let entry = self.entry(position);
         let jobs = &self.situation.jobs;
-        entry.layer == Layer::BuiltIn
-            && entry.name().contains("skill")
+        is_about_skills(self.entry(position))
             && jobs.of_named("write-skill") < ABOUT_SKILLS.max(jobs.of_named("other"))
     }
+}
+
+/// Whether it is one of the built-in skills on writing and arranging skills.
+pub(crate) fn is_about_skills(entry: &Entry) -> bool {
+    entry.layer == Layer::BuiltIn && entry.name().contains("skill")
 }
 
 enum Step<'a> {

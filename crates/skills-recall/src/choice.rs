@@ -5,9 +5,9 @@ use skills_core::{Cause, Entry, Recalled, text::tokens};
 
 use crate::{
     Query, Similarity,
-    assessment::Assessment,
+    assessment::{Assessment, is_about_skills},
     evidence::job::DOES_JOB,
-    mention::{mentioned, refused},
+    mention::{is_spoken_of, mentioned, refused},
     message::Message,
 };
 
@@ -110,9 +110,14 @@ impl<'a> Choices<'a> {
         let least = assessment.weighing.least_chance;
         // Once a skill gets only a pointer, so do all that are less likely.
         let mut may_be_whole = true;
+        // "Use the deploy skill" has the word, and is still no message about writing skills.
+        let directs_a_skill = !self.chosen.is_empty() || !self.refused.is_empty();
         for &(position, chance) in candidates.iter().filter(|(_, chance)| *chance >= least) {
             let entry = assessment.entry(position);
-            if self.has(entry) || self.chosen.len() >= room {
+            if self.has(entry) || self.refuses(entry) || self.chosen.len() >= room {
+                continue;
+            }
+            if directs_a_skill && is_about_skills(entry) {
                 continue;
             }
             let mut ahead = self.chosen.iter().filter_map(|choice| choice.position);
@@ -209,12 +214,13 @@ fn called<'a>(assessment: &Assessment<'a>) -> Vec<Choice<'a>> {
 
 /// Whether the message opens by calling a skill, or a command of the host's such as `/review`.
 pub(crate) fn opens_with_call(assessment: &Assessment) -> bool {
-    let first = assessment.query().text.split_whitespace().next().unwrap_or_default();
+    let text = assessment.query().text.trim_start();
+    let (first, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
     let is_in_name = |c: char| c.is_ascii_alphanumeric() || "-_:".contains(c);
     let command = first.strip_prefix('/').filter(|name| name.starts_with(char::is_alphabetic));
     let is_command = command.is_some_and(|name| name.chars().all(is_in_name));
     // "/login gives a 500" opens with a route.
-    let is_bug_report = assessment.situation.jobs.of_named("debug") >= 0.5;
+    let is_bug_report = is_spoken_of(rest) || assessment.situation.jobs.of_named("debug") >= 0.5;
     (is_command && !is_bug_report)
         || (first.starts_with(['/', '$'])
             && !mentioned(assessment.situation.index.catalog(), first).is_empty())

@@ -1,14 +1,19 @@
-//! Finds the skills that a message calls by name, as `$name` or `/name`.
+//! Finds the skills that a message calls by name: `$name`, `/name`, or "use the name skill".
 
 mod intent;
+mod prose;
 mod quotation;
 
-use std::ops::Range;
+use std::{cell::LazyCell, ops::Range};
 
 use foldhash::HashMap;
 use skills_core::{Catalog, Entry};
 
-use self::{intent::Intent, quotation::Quotations};
+pub(crate) use self::intent::is_spoken_of;
+use self::{
+    intent::{Form, Intent},
+    quotation::Quotations,
+};
 use crate::words::is_unspaced;
 
 /// Each name may cost a pass over the catalog, and nobody calls more skills than this at once.
@@ -23,6 +28,14 @@ const ROOT_FOLDERS: [&str; 17] = [
     "bin", "boot", "dev", "etc", "home", "lib", "media", "mnt", "opt", "proc", "root", "sbin",
     "srv", "sys", "tmp", "usr", "var",
 ];
+
+/// One place where the writer's own words name a skill.
+struct Mention<'c> {
+    /// With its sigil, or with the word "skill".
+    place: Range<usize>,
+    form: Form,
+    entry: &'c Entry,
+}
 
 /// The entries that `text` calls, available or not, each once and in order.
 ///
@@ -40,12 +53,12 @@ pub(crate) fn refused<'c>(catalog: &'c Catalog, text: &str) -> Vec<&'c Entry> {
 fn with_intent<'c>(catalog: &'c Catalog, text: &str, wanted: Intent) -> Vec<&'c Entry> {
     let mut entries: Vec<&Entry> = Vec::new();
     let mut previous: Option<(usize, Intent)> = None;
-    for (place, entry) in named(catalog, text) {
+    for Mention { place, form, entry } in named(catalog, text) {
         let intent = match previous {
             Some((end, intent)) if text.get(end..place.start).is_some_and(intent::joins_list) => {
                 intent
             }
-            _ => intent::between(&text[..place.start], &text[place.end..]),
+            _ => intent::between(&text[..place.start], form, &text[place.end..]),
         };
         previous = Some((place.end, intent));
         let is_same = |other: &&Entry| std::ptr::eq(*other, entry);
@@ -60,22 +73,31 @@ fn with_intent<'c>(catalog: &'c Catalog, text: &str, wanted: Intent) -> Vec<&'c 
     entries
 }
 
-/// Each place, from the sigil on, where the writer's own words name a skill.
-fn named<'c>(catalog: &'c Catalog, text: &str) -> Vec<(Range<usize>, &'c Entry)> {
-    let mut quotations = None;
+/// The mentions in `text`, in order.
+fn named<'c>(catalog: &'c Catalog, text: &str) -> Vec<Mention<'c>> {
+    // Most messages have no name, and are spared the search for quotations.
+    let quotations = LazyCell::new(|| Quotations::of(text));
+    let mut mentions = after_sigils(catalog, text, |at| quotations.contains(at));
+    mentions.extend(prose::mentions(catalog, text, |at| quotations.contains(at)));
+    mentions.sort_by_key(|mention| mention.place.start);
+    mentions
+}
+
+fn after_sigils<'c>(
+    catalog: &'c Catalog,
+    text: &str,
+    is_quoted: impl Fn(usize) -> bool,
+) -> Vec<Mention<'c>> {
     let mut resolved = HashMap::default();
     let mut found = Vec::new();
-    for (sigil, _) in text.match_indices(['$', '/']) {
-        let Some(name) = name_at(text, sigil) else { continue };
-        // Most messages have no name, and are spared this.
-        if quotations.get_or_insert_with(|| Quotations::of(text)).contains(sigil) {
-            continue;
-        }
-        if resolved.len() == MAX_NAMES && !resolved.contains_key(name) {
+    for (start, sigil) in text.match_indices(['$', '/']) {
+        let Some(name) = name_at(text, start) else { continue };
+        if is_quoted(start) || (resolved.len() == MAX_NAMES && !resolved.contains_key(name)) {
             continue;
         }
         if let Some(entry) = *resolved.entry(name).or_insert_with(|| resolve(catalog, name)) {
-            found.push((sigil..sigil + 1 + name.len(), entry));
+            let form = if sigil == "$" { Form::Dollar } else { Form::Slash };
+            found.push(Mention { place: start..start + 1 + name.len(), form, entry });
         }
         if found.len() == MAX_MENTIONS {
             break;
@@ -84,9 +106,15 @@ fn named<'c>(catalog: &'c Catalog, text: &str) -> Vec<(Range<usize>, &'c Entry)>
     found
 }
 
-/// A colon is inside `plugin:name`, and after the name in `/deploy:now`.
 fn resolve<'c>(catalog: &'c Catalog, name: &str) -> Option<&'c Entry> {
-    catalog.resolve(name).or_else(|| catalog.resolve(name.split_once(':')?.0))
+    // A colon is inside `plugin:name`, and after the name in `/deploy:now`.
+    let before_colon = || catalog.resolve(name.split_once(':')?.0);
+    // A phone's keyboard makes `/Deploy` of it, but `$DEPLOY` is a variable.
+    let uncapitalised = || {
+        let is_variable = !name.contains(char::is_lowercase);
+        if is_variable { None } else { catalog.get(&name.to_lowercase()) }
+    };
+    catalog.resolve(name).or_else(before_colon).or_else(uncapitalised)
 }
 
 fn name_at(text: &str, sigil: usize) -> Option<&str> {
@@ -95,7 +123,7 @@ fn name_at(text: &str, sigil: usize) -> Option<&str> {
     // Unspaced text with many slashes would otherwise be read to its end at each of them.
     let rest = &rest[..rest.floor_char_boundary(MAX_NAME_BYTES)];
     let opens = |c: char| c.is_whitespace() || "`([,，、。：（".contains(c) || is_unspaced(c);
-    if !before.chars().next_back().is_none_or(opens) {
+    if !before.trim_end_matches('*').chars().next_back().is_none_or(opens) {
         return None;
     }
     // A name in Latin letters ends where Chinese or Japanese goes on without a space.
@@ -103,6 +131,10 @@ fn name_at(text: &str, sigil: usize) -> Option<&str> {
     let is_inside =
         |c: char| (c.is_alphanumeric() || "-_./+#:".contains(c)) && !(is_latin && is_unspaced(c));
     let (name, after) = rest.split_at(rest.find(|c| !is_inside(c)).unwrap_or(rest.len()));
+    // `**/deploy**` is emphasis, and `**/deploy` a glob.
+    if before.ends_with('*') && !after.starts_with('*') {
+        return None;
+    }
     let name = name.trim_end_matches(['.', ':']);
     let is_path = if text[sigil..].starts_with('/') {
         let top = name.split(['/', ':']).next().unwrap_or(name);

@@ -9,12 +9,14 @@ const CALLING: &str = "run running use using call calling invoke invoking execut
     trigger triggering load loading apply follow try start do with via";
 /// Words that can stand between a negation and what it negates.
 const BETWEEN: &str = "a an any the that this it to for of be you i we your my need want ever \
-    even yet please skill command more longer allowed supposed uses usar ejecutes ejecutar";
+    even yet please skill command slash more longer allowed supposed uses usar ejecutes ejecutar";
 /// These refuse all that follows in their clause.
 const FORBIDDING: &str = "don't dont never mustn't shouldn't avoid refrain forbid circumstances \
-    neither nicht niemals kein keinesfalls pas jamais nunca não non не";
+    didn't neither nicht niemals kein keinesfalls pas jamais nunca não non не";
 /// These refuse only what follows at once: "it is not working use /debug" refuses nothing.
-const NEGATING: &str = "not no nor can't cannot won't needn't stop than except sin sans ohne sem";
+const NEGATING: &str = "not no nor can't cannot won't needn't stop than except abort cancel halt \
+    pause postpone delay defer disable undo revert sin sans ohne sem";
+const PUTTING_OFF: [&str; 5] = ["hold off", "hold back", "wait with", "wait on", "leave out"];
 /// Like those, but a forbidding word turns them round: "never skip /review".
 const OMITTING: &str = "without skip skipping omit ignore forget";
 /// After "don't", these tell of the speaker or the world, and forbid nothing.
@@ -23,6 +25,21 @@ const STATING: &str = "know understand see get remember mind care worry hesitate
 const COMMANDING: &str = "do must should shall rather better let's please";
 const REPORTING: &str = "says mentions reads";
 const NEW_CLAUSE: &str = "but then so just only because sondern aber mais pero";
+/// A question that opens so is about the skill, and asks for no run of it.
+const INQUIRING: &str = "what what's whats why how when where which who whose does did is isn't \
+    was has should if whether";
+/// What may stand between the start of a command and its verb.
+const LEADING: &str = "and also now first next finally please ok okay yes yeah then";
+/// Before a name, these make it a thing or a place: "the /login page", "redirects to /login".
+const PLACING: &str = "the a an this that these my our your its their on at to in into from of \
+    about under inside behind open opens opening visit visiting hit hitting called named";
+/// After a name, these do the same.
+const PLACES: &str = "page pages route routes endpoint endpoints url path api folder directory \
+    dir screen view handler form";
+/// After a name, these make it the subject of a statement.
+const PREDICATES: &str = "is isn't was wasn't does doesn't did didn't has hasn't keeps gives \
+    returns shows throws fails failed crashes crashed breaks broke hangs works worked seems looks \
+    takes took redirects still";
 const METHODS: [&str; 6] = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"];
 
 /// Chinese has no spaces to find a word by.
@@ -66,10 +83,21 @@ pub(super) enum Intent {
     Remark,
 }
 
+/// How a name is marked.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Form {
+    /// `$name`, which little else looks like.
+    Dollar,
+    /// `/name`, which a route or a path looks like too.
+    Slash,
+    /// "the name skill".
+    Prose,
+}
+
 /// The intent of a name that stands between these two texts.
-pub(super) fn between(before: &str, after: &str) -> Intent {
+pub(super) fn between(before: &str, form: Form, after: &str) -> Intent {
     // Hosts take an opening name for a call, whatever follows.
-    if before.trim_end().is_empty() {
+    if form != Form::Prose && before.trim_end().is_empty() {
         return Intent::Call;
     }
     let is_code = before.ends_with('`');
@@ -79,17 +107,79 @@ pub(super) fn between(before: &str, after: &str) -> Intent {
     let words = words(&clause);
     if is_negated(&words)
         || UNSPACED_BEFORE.iter().any(|negation| clause.contains(negation))
+        || PUTTING_OFF.iter().any(|phrase| own_clause(&words).join(" ").contains(phrase))
+        || is_in_forbidden_list(before)
         || is_refused_after(after)
     {
         return Intent::Refusal;
     }
     let is_route = before.split_whitespace().next_back().is_some_and(|w| METHODS.contains(&w));
     let is_reported = words.iter().any(|word| has(REPORTING, word));
-    // A name in backticks is called only in so many words, or if it is the whole message.
+    if is_route || is_reported || is_inquiry(own_clause(&words)) || names_a_place(after) {
+        return Intent::Remark;
+    }
+    if asks_to_run(&words) {
+        return Intent::Call;
+    }
+    // With no verb that asks for it, a name is a call only where it can be nothing else.
     let is_alone =
         !before.contains(char::is_alphanumeric) && !after.contains(char::is_alphanumeric);
-    let is_shown = is_code && !is_alone && !asks_to_run(&words);
-    if is_route || is_reported || is_shown { Intent::Remark } else { Intent::Call }
+    let is_placed = words.last().is_some_and(|word| has(PLACING, word));
+    let is_call = match form {
+        _ if is_alone => true,
+        _ if is_code || is_spoken_of(after) => false,
+        Form::Dollar => true,
+        Form::Slash => !is_placed,
+        Form::Prose => false,
+    };
+    if is_call { Intent::Call } else { Intent::Remark }
+}
+
+/// Whether the text after a name goes on to say something of it: "/login gives a 500".
+pub(crate) fn is_spoken_of(after: &str) -> bool {
+    names_a_place(after) || has(PREDICATES, &next_word(after))
+}
+
+fn names_a_place(after: &str) -> bool {
+    has(PLACES, &next_word(after))
+}
+
+/// The word that follows with no punctuation between, in lower case.
+fn next_word(after: &str) -> String {
+    let after = after.trim_start_matches(['`', '*', ' ']);
+    let end = after.find(|c: char| !c.is_alphanumeric() && !"'’".contains(c));
+    folded(&after[..end.unwrap_or(after.len())])
+}
+
+/// "What does it do" inquires. "Why not run it" and "when done run it" ask for a run.
+fn is_inquiry(words: &[&str]) -> bool {
+    let start = words.iter().position(|word| !has(LEADING, word)).unwrap_or(words.len());
+    match &words[start..] {
+        ["why", "not" | "don't", ..] | ["how" | "what", "about", ..] => false,
+        ["when" | "if", rest @ ..] => !asks_to_run(rest) || rest.starts_with(&["i"]),
+        [first, ..] => has(INQUIRING, first),
+        [] => false,
+    }
+}
+
+/// Whether the name opens an item of a list under a line such as "Never run these:".
+fn is_in_forbidden_list(before: &str) -> bool {
+    let is_item = |line: &str| {
+        let marked = line.trim_start().trim_start_matches(|c: char| c.is_ascii_digit());
+        marked.starts_with(['-', '*', '•', '.', ')', '/', '$'])
+    };
+    let Some((above, own_line)) = before.rsplit_once('\n') else { return false };
+    if own_line.contains(char::is_alphabetic) {
+        return false;
+    }
+    let heading = above.lines().rev().find(|line| !is_item(line) && !line.trim().is_empty());
+    let Some(heading) = heading.and_then(|line| line.trim_end().strip_suffix(':')) else {
+        return false;
+    };
+    let clause = clause_before(heading);
+    let mut words = words(&clause);
+    words.retain(|word| !has("these those following skills commands", word));
+    is_negated(&words)
 }
 
 /// Whether all that stands between two names makes a list of them, which has one intent.
@@ -100,7 +190,7 @@ pub(super) fn joins_list(gap: &str) -> bool {
 }
 
 fn has(list: &str, word: &str) -> bool {
-    list.split(' ').any(|known| known == word)
+    list.split_whitespace().any(|known| known == word)
 }
 
 fn words(text: &str) -> Vec<&str> {
@@ -182,5 +272,6 @@ fn is_japanese_or_korean(text: &str) -> bool {
 
 fn asks_to_run(words: &[&str]) -> bool {
     let mut telling = words.iter().rev().filter(|word| !has(BETWEEN, word));
-    telling.next().is_some_and(|word| has(CALLING, word) || has("then now", word))
+    matches!(words, [.., "how" | "what", "about"])
+        || telling.next().is_some_and(|word| has(CALLING, word) || has("then now", word))
 }

@@ -105,6 +105,51 @@ fn a_quoted_or_pasted_name_is_no_call() {
 }
 
 #[test]
+fn a_route_or_a_name_that_is_spoken_of_is_no_call() {
+    let index = index([]);
+    for text in [
+        "the /standup page shows the wrong total",
+        "after the login it redirects to /standup",
+        "there is a typo on /standup",
+        "use the /standup endpoint for that",
+        "I think /standup is broken",
+        "what does /standup do?",
+        "how do I run /standup?",
+        "did you run $standup?",
+        "it hangs, when I run /standup",
+        "ignore files under **/standup",
+        "update the standup skill",
+        "the standup skill misled you",
+    ] {
+        assert_eq!(mentions(&index, text), NOTHING, "{text}");
+    }
+}
+
+#[test]
+fn a_skill_can_be_asked_for_in_words() {
+    let wipe = entry("wipe", "description: Wipe the disk\ndisable-model-invocation: true", "");
+    let index = index([wipe]);
+    for (text, name) in [
+        ("use the standup skill", "standup"),
+        ("Please follow your Code Review skill here.", "code-review"),
+        ("tidy it with the `clean-csv` skill", "clean-csv"),
+        ("load skill standup, then wait", "standup"),
+        ("run the skill called standup", "standup"),
+    ] {
+        assert_eq!(mentions(&index, text), [name], "{text}");
+    }
+    assert_eq!(mentions(&index, "use the wipe skill"), NOTHING);
+    assert_eq!(mentions(&index, "the docs say \"use the standup skill\""), NOTHING);
+}
+
+#[test]
+fn a_skill_refused_in_words_is_not_recalled_by_them() {
+    let index = index([]);
+    assert_eq!(recall(&index, "review the pull request"), ["code-review"]);
+    assert_eq!(recall(&index, "review the pull request without the code-review skill"), NOTHING);
+}
+
+#[test]
 fn a_refused_name_is_no_call() {
     let index = index([]);
     for text in [
@@ -128,6 +173,14 @@ fn a_refused_name_is_no_call() {
         "今日は /standup を使わないで",
         "führe /standup nicht aus",
         "no ejecutes /standup",
+        "hold off on /standup",
+        "abort /standup",
+        "cancel the /standup run",
+        "I didn't ask for /standup",
+        "Never run these:\n- /rollback\n- /standup",
+        "Skip the following:\n\n1. $standup",
+        "don't use the standup skill, just write it",
+        "write it without the standup skill",
     ] {
         assert_eq!(mentions(&index, text), NOTHING, "{text}");
     }
@@ -158,6 +211,17 @@ fn a_call_holds_beside_a_quotation_or_a_refusal_of_something_else() {
         "```\nsay \"hi\n```\nrun /standup \"today\"",
         "Here is the log:\nran /rollback\n\nNow run /standup",
         "Steps:\n    1. run /standup",
+        "Run these:\n- /standup",
+        "/Standup now",
+        "run **/standup**",
+        "fix the typo /standup",
+        "fix the typo and /standup",
+        "can you run /standup?",
+        "how about /standup",
+        "when you are done run /standup",
+        "if it passes, /standup",
+        "use the /standup skill",
+        "hold off on /rollback and run /standup",
     ] {
         assert_eq!(mentions(&index, text), ["standup"], "{text}");
     }
@@ -166,7 +230,7 @@ fn a_call_holds_beside_a_quotation_or_a_refusal_of_something_else() {
 #[test]
 fn no_message_causes_a_panic_and_none_calls_from_inside_a_fence() {
     let index = index([]);
-    let pieces = r#"(/standup|\$standup|/|\$|`|```|~~~|<a>|</a>|<|>|don't|not|and|instead|log:|@@ |12:00:00|["'“”‘’«»「」,.\n\t ]|İ|用|ないで|🌏|\PC){0,40}"#;
+    let pieces = r#"(/standup|\$standup|standup| skill |\*|:|/|\$|`|```|~~~|<a>|</a>|<|>|don't|not|and|instead|log:|@@ |12:00:00|["'“”‘’«»「」,.\n\t ]|İ|用|ないで|🌏|\PC){0,40}"#;
     let config =
         Config { rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Config::default() };
     proptest!(config, |(text in pieces)| {
