@@ -39,7 +39,7 @@ pub enum ResourceError {
         cause: String,
     },
     /// The path is, or leads to, a [hidden](crate::layout::is_hidden_resource) file.
-    #[error("{0:?} is a hidden file or a dependency, and those are never served")]
+    #[error("{0:?} is a hidden file, a credential or a dependency, and those are never served")]
     Hidden(String),
 }
 

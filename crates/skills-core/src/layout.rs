@@ -8,6 +8,27 @@ const SUPPORT: [&str; 4] = ["assets", "references", "scripts", "templates"];
 const DOCUMENTS: [&str; 7] =
     ["readme", "changelog", "license", "licence", "contributing", "agents", "claude"];
 
+const SECRET_NAMES: [&str; 7] =
+    ["credentials", "id_dsa", "id_ecdsa", "id_ed25519", "id_rsa", "kubeconfig", "token.json"];
+/// Secret in a file of settings, though `secrets.md` or `credentials.py` only speaks of them.
+const SECRET_STEMS: [&str; 4] = ["credentials", "secret", "secrets", "client_secret"];
+const SETTINGS: [&str; 6] = ["ini", "json", "toml", "txt", "yaml", "yml"];
+const SECRET_EXTENSIONS: [&str; 8] = ["env", "jks", "kdbx", "key", "keystore", "p12", "pfx", "ppk"];
+/// Endings that mark a copy or a variant, and leave a file what it was.
+const VARIANTS: [&str; 10] = [
+    "bak",
+    "backup",
+    "old",
+    "orig",
+    "local",
+    "dev",
+    "development",
+    "prod",
+    "production",
+    "staging",
+];
+const SAMPLES: [&str; 3] = ["example", "sample", "template"];
+
 /// Whether a file of this name makes its folder a skill.
 pub fn is_skill_file(file_name: &str) -> bool {
     file_name.eq_ignore_ascii_case("SKILL.md")
@@ -45,11 +66,29 @@ pub fn is_plain_document(name: &str, bytes: &[u8]) -> bool {
 }
 
 /// Whether a `/`-separated path in a skill's folder is kept from its readers. Hidden files hold
-/// secrets, and installed dependencies are no part of the skill.
+/// secrets, as do those [named for them](is_secret_file), and installed dependencies are no part of
+/// the skill.
 pub fn is_hidden_resource(path: &str) -> bool {
     let (folders, file) = path.rsplit_once('/').unwrap_or(("", path));
     let is_hidden_folder = |name: &str| name.starts_with('.') || DEPENDENCIES.contains(&name);
-    file.starts_with('.') || folders.split('/').any(is_hidden_folder)
+    file.starts_with('.') || is_secret_file(file) || folders.split('/').any(is_hidden_folder)
+}
+
+/// Whether a file is named as credentials are, such as `id_rsa`, `secrets.yml` or `prod.env.bak`.
+pub fn is_secret_file(file_name: &str) -> bool {
+    let lower = file_name.to_lowercase();
+    let mut name = lower.trim_end_matches('~');
+    while let Some((original, ending)) = name.rsplit_once('.')
+        && VARIANTS.contains(&ending)
+    {
+        name = original;
+    }
+    let (stem, extension) = name.rsplit_once('.').unwrap_or_default();
+    let is_secret = SECRET_NAMES.contains(&name)
+        || (name == "env" && name != lower)
+        || SECRET_EXTENSIONS.contains(&extension)
+        || (SECRET_STEMS.contains(&stem) && SETTINGS.contains(&extension));
+    is_secret && !SAMPLES.iter().any(|sample| stem.contains(sample))
 }
 
 /// A translation counts too: `DESIGN.pt-BR` and `SECURITY_zh`, but not `CI-go`.

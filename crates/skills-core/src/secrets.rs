@@ -16,15 +16,21 @@ const ISSUED: &str = "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- hf_ npm_ pypi-
 const PASSWORDS: &str = "password passwd passphrase passcode pwd _pass";
 /// The ends of other names that people give to credentials.
 const LABELS: &str = "secret token credential credentials apikey accesskey secretkey _key -key";
+/// How far the value may stand from such a name, in "the password for the database is".
+const MAX_QUALIFIER_BYTES: usize = 60;
 
 /// The places in `text` that hold what looks like a real credential, and not a placeholder.
 pub fn find(text: &str) -> Vec<Range<usize>> {
     let is_placeholder = |found: &str| {
         let lower = found.to_ascii_lowercase();
         let fillers = ["example", "xxxx", "your", "placeholder", "redacted", "dummy", "0000000"];
-        fillers.iter().any(|filler| lower.contains(filler))
+        fillers.iter().any(|filler| lower.contains(filler)) || found.contains(['$', '{', '<', '['])
     };
-    let mut found = joined(words(text).filter_map(|word| issued(text, word)).collect());
+    let credential = |word: Range<usize>| {
+        let is_scheme = text[word.end..].starts_with("://");
+        if is_scheme { url_password(text, word) } else { issued(text, word) }
+    };
+    let mut found = joined(words(text).filter_map(credential).collect());
     found.retain(|range| !is_placeholder(&text[range.clone()]) && is_random(&text[range.clone()]));
     found
 }
@@ -42,6 +48,7 @@ pub fn redact(text: &str) -> Cow<'_, str> {
         // What lies inside a find is not searched again, which keeps the scan linear.
         if ranges.last().is_none_or(|last| !last.contains(&word.start) || last.end == word.end) {
             let found = issued(text, word.clone()).or_else(|| labelled(text, word.clone()));
+            let found = found.or_else(|| attached_password(text, word.clone()));
             let found = found.or_else(|| url_password(text, word));
             ranges.extend(found.filter(|found| !is_redacted(&text[found.clone()])));
         }
@@ -141,6 +148,7 @@ fn labelled(text: &str, word: Range<usize>) -> Option<Range<usize>> {
         return None;
     }
     let after = &text[word.end..];
+    let after = if is_weak { after } else { past_qualifier(after) };
     let rest = after.strip_prefix(['"', '\'', '`']).unwrap_or(after).trim_start_matches(' ');
     let assigned = rest.strip_prefix([':', '=']).map(|rest| rest.trim_start_matches(['=', '>']));
     let stated = ["is ", "is: ", "was ", "to "].iter().find_map(|verb| rest.strip_prefix(verb));
@@ -158,6 +166,29 @@ fn labelled(text: &str, word: Range<usize>) -> Option<Range<usize>> {
         _ => is_code,
     };
     (is_secret && !found.is_empty()).then_some(value)
+}
+
+/// Passes over " for the staging database", where a statement of the value follows it.
+fn past_qualifier(after: &str) -> &str {
+    if ![" for ", " of ", " on "].iter().any(|opening| after.starts_with(opening)) {
+        return after;
+    }
+    let near = &after[..after.floor_char_boundary(MAX_QUALIFIER_BYTES)];
+    let clause = near.split([',', ';', '\n']).next().unwrap_or(near);
+    let end = [" is ", " was ", ": ", " = "].iter().filter_map(|verb| clause.find(verb)).min();
+    end.map_or(after, |end| &after[end..])
+}
+
+/// The password in `mysql -pS3cret`, but not a port or a flag such as `-p8080` or `-pthread`.
+fn attached_password(text: &str, word: Range<usize>) -> Option<Range<usize>> {
+    if !text[word.clone()].starts_with("-p") {
+        return None;
+    }
+    let value = value_at(text, word.start + "-p".len());
+    let found = &text[value.clone()];
+    let is_mixed = found.contains(char::is_alphabetic)
+        && found.contains(|c: char| c.is_ascii_digit() || c.is_uppercase());
+    (found.len() >= 6 && is_mixed).then_some(value)
 }
 
 /// A quotation on one line, or else everything up to the next space.

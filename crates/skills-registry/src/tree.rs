@@ -90,14 +90,6 @@ impl Node {
         matches!(self, Self::File { mode: Mode(Some(mode)), .. } if mode & 0o111 != 0)
     }
 
-    /// The content of a file that is UTF-8.
-    pub(crate) fn text(&self) -> Option<&str> {
-        match self {
-            Self::File { content: Content::Text(text), .. } => Some(text),
-            _ => None,
-        }
-    }
-
     /// What is at a `/`-separated path in this folder.
     pub(crate) fn get(&self, path: &str) -> Option<&Self> {
         path.split('/').try_fold(self, |node, name| match node {

@@ -32,9 +32,18 @@ fn placeholders_and_long_names_are_not_found() {
         "ghp_xxxxxxxxxxxxxxxxxxxxxxxx",
         "sk-your-key-goes-here-1a2b3c",
         "sk-learn-pipeline-builder-v2",
+        "postgres://user:password@localhost/app",
+        "postgres://app:${DATABASE_PASSWORD_V2}@db/app",
     ] {
         assert!(find(text).is_empty(), "{text}");
     }
+}
+
+#[test]
+fn a_real_password_in_an_address_is_found() {
+    let text = format!("url = postgres://app:{}@db/app", &RANDOM[..14]);
+    let found: Vec<_> = find(&text).into_iter().map(|range| &text[range]).collect();
+    assert_eq!(found, [&RANDOM[..14]]);
 }
 
 #[test]
@@ -48,6 +57,9 @@ fn values_are_redacted_where_people_put_them() {
         ("{\"api_key\": §}", "\"two words\""),
         ("the API key is §", "abc123def"),
         ("mysql --password § db", "s3cret"),
+        ("mysql -uroot -p§ shop", "S3cretPw9"),
+        ("the password for prod is § now", "Hunter2xyz"),
+        ("the token of the staging API: §", "abc123def"),
         ("postgres://app:§@db.internal/app", "p@ss:w0rd"),
         ("curl -u admin:§ localhost", "letmein"),
         ("Authorization: Bearer §", "abc.def.123"),
@@ -86,6 +98,8 @@ fn ordinary_text_stays() {
         "Rename AbstractSingletonProxyFactoryBean in src/main/java/com/example/billing/Invoice.java",
         "Load implementing-zero-trust-network-access, then git push -u origin main",
         "密码在保险箱里",
+        "gcc -pthread, docker run -p8080:80, find . -print0",
+        "The token for the API is expired",
     ] {
         assert_eq!(redact(text), text);
     }

@@ -25,9 +25,8 @@ impl OnDisk {
         let file = skill.path().filter(|path| has_folder(path))?;
         let folder = file.parent()?;
         let real = self.0.resolve(folder).ok()?;
-        // A link must not turn a whole project, with its untracked files, into one skill's.
-        let is_whole_project = folder.is_symlink() && self.0.is_root(&real);
-        (!is_whole_project).then_some(real)
+        // A clone must not turn the whole project, with its untracked files, into one skill's.
+        (!self.0.is_root(&real)).then_some(real)
     }
 }
 
@@ -48,7 +47,8 @@ impl Files for OnDisk {
         let is_shown = |entry: &DirEntry| {
             let name = entry.file_name().to_string_lossy();
             let is_own = entry.depth() == 1 && layout::is_skill_file(&name);
-            entry.depth() == 0 || !(is_own || layout::is_skipped_folder(&name))
+            let is_secret = !entry.file_type().is_dir() && layout::is_secret_file(&name);
+            entry.depth() == 0 || !(is_own || is_secret || layout::is_skipped_folder(&name))
         };
         let is_served = |entry: &DirEntry| {
             let stays_inside = |real: PathBuf| {
@@ -96,7 +96,9 @@ impl Files for OnDisk {
 fn is_hidden(folder: &Path, real: &Path) -> bool {
     let inside = real.strip_prefix(folder).unwrap_or(real);
     let steps: Vec<_> = inside.iter().map(|step| step.to_string_lossy()).collect();
-    layout::is_hidden_resource(&steps.join("/"))
+    let path = steps.join("/");
+    // A folder may be called `credentials`, and hold only notes on them.
+    layout::is_hidden_resource(&if real.is_dir() { path + "/" } else { path })
 }
 
 /// Reads one file as a skill, and looks at nothing around it.

@@ -157,9 +157,11 @@ fn a_confined_link_to_a_file_ends_at_markdown() {
 }
 
 #[test]
-fn a_link_does_not_make_a_whole_project_one_skills_files() {
-    let tree = tree("//- repo/SKILL.md\n//- repo/secrets.yml\n//- repo/skills -> .");
-    let scan = tree.folder("repo/skills").confined([tree.path("repo")]).scan_blocking();
-    assert!(scan.skills[0].resources().is_empty());
-    assert!(scan.skills[0].resource("secrets.yml").is_err());
+fn a_clone_does_not_make_a_whole_project_one_skills_files() {
+    let tree = tree("//- repo/SKILL.md\n//- repo/private.yml\n//- repo/skills -> .");
+    for folder in ["repo/skills", "repo"] {
+        let scan = tree.folder(folder).confined([tree.path("repo")]).scan_blocking();
+        assert!(scan.skills[0].resources().is_empty(), "{folder}");
+        assert!(scan.skills[0].resource("private.yml").is_err(), "{folder}");
+    }
 }

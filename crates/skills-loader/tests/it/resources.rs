@@ -59,6 +59,8 @@ fn a_hidden_file_is_not_served_under_any_name() {
         "
         //- pdf/SKILL.md
         //- pdf/.env
+        //- pdf/credentials.json
+        //- pdf/scripts/prod.env
         //- pdf/.system/key
         //- pdf/scripts/.npmrc
         //- pdf/node_modules/kit/index.js
@@ -73,6 +75,8 @@ fn a_hidden_file_is_not_served_under_any_name() {
         "./.env",
         "{baseDir}/.env",
         ".absent",
+        "credentials.json",
+        "scripts/prod.env",
         ".system/key",
         "scripts\\.npmrc",
         "node_modules/kit/index.js",

@@ -3,19 +3,13 @@
 use std::{collections::BTreeMap, fmt};
 
 use serde::Serialize;
-use skills_core::{layout, secrets};
+use skills_core::{format, layout, secrets};
 
 use crate::tree::{Node, join};
 
 /// Beside those that no scan enters.
 const DEPENDENCY_FOLDERS: [&str; 4] =
     ["__pycache__", "__pypackages__", "bower_components", "jspm_packages"];
-const SECRET_NAMES: [&str; 7] =
-    ["credentials", "id_dsa", "id_ecdsa", "id_ed25519", "id_rsa", "kubeconfig", "token.json"];
-/// Secret in a file of settings, though `secrets.md` or `credentials.py` only speaks of them.
-const SECRET_STEMS: [&str; 4] = ["credentials", "secret", "secrets", "client_secret"];
-const SETTINGS: [&str; 6] = ["ini", "json", "toml", "txt", "yaml", "yml"];
-const SECRET_EXTENSIONS: [&str; 8] = ["env", "jks", "kdbx", "key", "keystore", "p12", "pfx", "ppk"];
 
 /// A file or folder that a [`Bundle`](crate::Bundle) was read without.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -59,12 +53,7 @@ pub(crate) fn by_name(name: &str, is_folder: bool) -> Option<Omission> {
         let is_installed = layout::is_skipped_folder(name) || DEPENDENCY_FOLDERS.contains(&name);
         return is_installed.then_some(Omission::Dependencies);
     }
-    let name = name.to_lowercase();
-    let (stem, extension) = name.rsplit_once('.').unwrap_or_default();
-    let is_secret = SECRET_NAMES.contains(&name.as_str())
-        || SECRET_EXTENSIONS.contains(&extension)
-        || (SECRET_STEMS.contains(&stem) && SETTINGS.contains(&extension));
-    is_secret.then_some(Omission::Secret)
+    layout::is_secret_file(name).then_some(Omission::Secret)
 }
 
 /// Notes what is left out of one bundle.
@@ -131,5 +120,6 @@ fn is_at_or_below(path: &str, folder: &str) -> bool {
 }
 
 fn holds_credential(file: &Node) -> bool {
-    file.text().is_some_and(|text| !secrets::find(text).is_empty())
+    // A token reads the same in Latin-1, and Windows saves a shell's output as UTF-16.
+    file.source().is_some_and(|bytes| !secrets::find(&format::decode(&bytes).0).is_empty())
 }

@@ -74,6 +74,32 @@ fn secrets_hidden_files_and_dependencies_are_left_out_unless_asked_for() {
     }
 }
 
+#[test]
+fn a_secret_is_left_out_whatever_its_encoding_or_the_ending_of_its_name() {
+    let library = Library::new();
+    let token = format!("ghp_{}", "aB3dE5fG7hJ9kL1mN2pQ4rS6");
+    let utf_16 = format!("\u{feff}{token}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let latin_1 = [b"caf\xe9 ", token.as_bytes()].concat();
+    let files: [(&str, Vec<u8>); 7] = [
+        ("SKILL.md", "Text.".into()),
+        ("env.local", "A=1".into()),
+        ("env.py", "Text.".into()),
+        ("latin.txt", latin_1),
+        ("prod.env.bak", "A=1".into()),
+        ("sample.env", "A=".into()),
+        ("wide.txt", utf_16),
+    ];
+    for (name, bytes) in files {
+        library.write(&format!("in/{name}"), bytes);
+    }
+
+    let bundle = Bundle::read(&library.path("in")).unwrap();
+    assert_eq!(
+        left_out(&bundle).join(", "),
+        "env.local Secret, latin.txt Secret, prod.env.bak Secret, wide.txt Secret"
+    );
+}
+
 #[tokio::test]
 async fn importing_again_drops_only_what_an_import_wrote_and_nobody_changed() {
     let library = Library::new();
