@@ -31,6 +31,8 @@ pub(super) fn of_skill(new: &Skill, old: Option<&Skill>) -> Vec<String> {
     let was_on = |old: &Skill| old.meta().always && old.meta().requires == new.meta().requires;
     if new.meta().always && !old.is_some_and(was_on) {
         warnings.push(format!("{name} becomes always-on, so its body goes into every prompt."));
+    } else if new.meta().always && old.is_some_and(|old| old.body() != new.body()) {
+        warnings.push(format!("{name} is always-on, so its new body goes into every prompt."));
     }
     warnings
 }

@@ -162,11 +162,13 @@ async fn making_a_skill_always_on_always_asks() {
     let always = "metadata:\n  nanobot: '{\"always\": true}'";
     library.write("skills/off/SKILL.md", "---\ndescription: D\nalways: false\n---\nGo.");
     library.write("skills/idle/SKILL.md", "---\nalways: true\nrequires:\n  bins: nope\n---\nGo.");
+    library.write("skills/on/SKILL.md", "---\ndescription: D\nalways: true\n---\nGo.");
     library.write("repos/kit/loud/SKILL.md", "---\nalways: true\n---\nGo.");
     for (tool, arguments) in [
         ("skill_save", json!({"name": "new", "content": format!("---\n{always}\n---\nGo.")})),
         ("skill_edit", json!({"name": "off", "old": "false", "new": "true"})),
         ("skill_edit", json!({"name": "idle", "old": "requires:\n  bins: nope\n", "new": ""})),
+        ("skill_update", json!({"name": "on", "body": "Stop."})),
         ("skill_link", json!({"repo": "kit", "path": "."})),
     ] {
         let reply = library.call(tool, arguments).await;
