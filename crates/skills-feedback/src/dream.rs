@@ -85,11 +85,22 @@ pub struct Options {
     pub max_calls: usize,
     /// How long a skill goes unused before it is pruned: 180 days.
     pub prune_after: SignedDuration,
+    /// The [labels](skills_core::Entry::label) of the skills that were changed within that time.
+    /// They are not pruned.
+    pub changed_lately: HashSet<String>,
+    /// The project's instructions, such as its `AGENTS.md`. A skill that they name is not pruned.
+    pub instructions: Vec<String>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { dry_run: false, max_calls: 20, prune_after: SignedDuration::from_hours(180 * 24) }
+        Self {
+            dry_run: false,
+            max_calls: 20,
+            prune_after: SignedDuration::from_hours(180 * 24),
+            changed_lately: HashSet::new(),
+            instructions: Vec::new(),
+        }
     }
 }
 

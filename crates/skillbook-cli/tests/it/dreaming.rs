@@ -202,6 +202,31 @@ fn a_skill_that_a_person_put_a_file_in_is_only_reported() {
 }
 
 #[test]
+fn a_skill_that_is_kept_up_carried_or_named_is_not_pruned() {
+    let sandbox = Sandbox::new();
+    sandbox.configure(AUTO);
+    for name in ["carried", "forgotten", "instructed", "referred", "updated", "guide"] {
+        let description = format!("Use for {name}");
+        create(&sandbox, SPRING, json!({"name": name, "description": description, "body": name}));
+    }
+    let call = |at: &str, tool: &str, arguments: Value| {
+        assert_eq!(sandbox.json(&["call", tool, &arguments.to_string(), "--now", at])["ok"], true);
+    };
+    let reference =
+        json!({"name": "guide", "resource": "references/next.md", "content": "Run `referred`."});
+    call(SPRING, "skill_write_file", reference);
+    call(SPRING, "agent_create", json!({"name": "coder", "skills": ["carried"]}));
+    call(WINTER, "skill_update", json!({"name": "updated", "body": "Anew."}));
+    sandbox.write("project/AGENTS.md", "Before a release, load `instructed`.");
+
+    let report = sandbox.json(&["dream", "--now", WINTER]);
+
+    let actions = report["actions"].as_array().unwrap().iter();
+    let archived = actions.filter(|it| it["kind"] == "prune" && it["status"] == "applied");
+    assert_eq!(archived.map(|it| &it["skills"][0]).collect::<Vec<_>>(), ["forgotten"]);
+}
+
+#[test]
 fn a_bad_reply_changes_nothing_and_is_reported() {
     let sandbox = twins(false);
     let turn = sandbox.json(&["turn", "--session", "s1", "a canary rollout"]);

@@ -59,10 +59,7 @@ impl Learning<'_> {
             last_activity,
             is_stopped: AtomicBool::new(false),
         };
-        let mut limits = Options::default();
-        limits.dry_run = options.dry_run;
-        limits.max_calls = settings.max_calls;
-        limits.prune_after = SignedDuration::from_hours(24 * i64::from(settings.prune_after_days));
+        let limits = self.dream_limits(options.dry_run).await?;
         let dream = Dream::new(self.store(), &host, self.book.0.scope.clone());
         let dream = dream.model(model.as_deref()).options(limits);
 
@@ -74,6 +71,23 @@ impl Learning<'_> {
                 Ok(running.await?)
             }
         }
+    }
+
+    async fn dream_limits(self, dry_run: bool) -> Result<Options> {
+        let settings = &self.book.config().dream;
+        let mut limits = Options::default();
+        limits.dry_run = dry_run;
+        limits.max_calls = settings.max_calls;
+        limits.prune_after = SignedDuration::from_hours(24 * i64::from(settings.prune_after_days));
+        for change in self.book.changes().registry().history(None).await? {
+            if self.book.now().duration_since(change.at) < limits.prune_after {
+                limits.changed_lately.extend(change.skills);
+            }
+        }
+        let book = self.book.clone();
+        let (files, _) = blocking(move || book.0.sources.places.instructions()).await?;
+        limits.instructions = files.into_iter().map(|file| file.text).collect();
+        Ok(limits)
     }
 
     async fn last_activity(self) -> Result<Activity> {

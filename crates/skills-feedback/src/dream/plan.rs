@@ -2,11 +2,11 @@
 
 use std::{cmp::Reverse, collections::HashMap};
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use skills_core::{Authorship, Catalog, Digest, Entry, Layer, overlap::Space};
 
 use super::{
-    Pass,
+    Options, Pass,
     candidate::{Candidate, FeedbackBySkill},
     families, lessons, merges, prune, rewrites,
 };
@@ -18,7 +18,7 @@ pub(super) struct Survey<'a> {
     pub(super) feedback: &'a [Feedback],
     pub(super) marks: &'a HashMap<Digest, Mark>,
     pub(super) now: Timestamp,
-    pub(super) prune_after: SignedDuration,
+    pub(super) options: &'a Options,
 }
 
 impl Survey<'_> {
@@ -34,7 +34,7 @@ impl Survey<'_> {
         let writable: Vec<_> = self.catalog.entries().iter().filter(is_writable).collect();
         let space = Space::new(&writable);
 
-        let mut all = prune::candidates(self.catalog, &writable, self.now, self.prune_after);
+        let mut all = prune::candidates(self.catalog, &writable, self.now, self.options);
         all.extend(lessons::candidates(self.catalog, self.feedback, self.marks));
         all.extend(merges::candidates(&writable, &space, &by_skill));
         all.extend(rewrites::candidates(&writable, &by_skill));

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use jiff::{SignedDuration, Timestamp};
-use skills_core::{Authorship, Catalog, Entry, Layer, SkillKey, text::counted};
+use skills_core::{Authorship, Catalog, Entry, Layer, SkillKey, format, text::counted};
 
 use super::{
-    Pass,
+    Options, Pass,
     candidate::{Candidate, body_chars},
 };
 
@@ -15,14 +15,19 @@ pub(super) fn candidates(
     catalog: &Catalog,
     writable: &[&Entry],
     now: Timestamp,
-    prune_after: SignedDuration,
+    options: &Options,
 ) -> Vec<Candidate> {
     let mut unused = HashMap::new();
-    for entry in writable {
-        if let Some(idle) = idle_time(entry, now).filter(|idle| *idle >= prune_after) {
+    for entry in writable.iter().filter(|it| !options.changed_lately.contains(&*it.label())) {
+        if let Some(idle) = idle_time(entry, now).filter(|idle| *idle >= options.prune_after) {
             let days = counted((idle.as_hours() / 24) as usize, "day");
             let found = Candidate::new(Pass::Prune, &[entry], format!("unused for {days}"));
             unused.insert(entry.key(), Candidate { obstacle: obstacle(entry), ..found });
+        }
+    }
+    for name in options.instructions.iter().flat_map(|text| names_in(text)) {
+        if let Some(named) = catalog.resolve(name) {
+            unused.remove(&named.key());
         }
     }
     spare_linked(catalog, &mut unused);
@@ -33,7 +38,7 @@ pub(super) fn candidates(
 
 /// How long a skill has gone unused, unless it is of a kind that is never pruned.
 fn idle_time(entry: &Entry, now: Timestamp) -> Option<SignedDuration> {
-    if entry.notes.pinned || entry.meta().always {
+    if entry.notes.pinned || entry.meta().always || !entry.notes.carriers.is_empty() {
         return None;
     }
     let usage = entry.notes.usage;
@@ -59,14 +64,26 @@ fn spare_linked(catalog: &Catalog, unused: &mut HashMap<SkillKey, Candidate>) {
     let own = catalog.entries().iter().filter(|entry| entry.layer != Layer::BuiltIn);
     let mut staying: Vec<_> = own.filter(stays).collect();
     while let Some(entry) = staying.pop().filter(|_| !unused.is_empty()) {
-        let body = entry.exact_body().unwrap_or_default();
-        let links = entry.meta().see_also.iter().map(String::as_str).chain(names_in(&body));
+        let prose = prose_of(entry);
+        let links = entry.meta().see_also.iter().map(String::as_str).chain(names_in(&prose));
         for linked in links.filter_map(|name| catalog.resolve(name)) {
             if linked.key() != entry.key() && unused.remove(&linked.key()).is_some() {
                 staying.push(linked);
             }
         }
     }
+}
+
+/// A skill's body and its bundled Markdown, where a link can stand just as well.
+fn prose_of(entry: &Entry) -> String {
+    let mut prose = entry.exact_body().unwrap_or_default().to_string();
+    for path in entry.resources().iter().filter(|path| path.to_lowercase().ends_with(".md")) {
+        if let Ok(bytes) = entry.resource(path) {
+            prose.push('\n');
+            prose.push_str(&format::decode(&bytes).0);
+        }
+    }
+    prose
 }
 
 /// The words of a body that may name a skill. A plain word counts only where it is marked, as in

@@ -162,10 +162,15 @@ impl<'a> Run<'a> {
         let marks = store.marks(library).await?;
         let catalog = self.catalog.clone();
         let now = host.now();
-        let prune_after = options.prune_after;
+        let limits = options.clone();
         let survey = tokio::task::spawn_blocking(move || {
-            let survey =
-                Survey { catalog: &catalog, feedback: &feedback, marks: &marks, now, prune_after };
+            let survey = Survey {
+                catalog: &catalog,
+                feedback: &feedback,
+                marks: &marks,
+                now,
+                options: &limits,
+            };
             (survey.candidates(), marks)
         });
         let (mut candidates, marks) = self.watched(survey).await?.map_err(StoreError::new)?;
