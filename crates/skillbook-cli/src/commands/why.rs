@@ -51,14 +51,9 @@ fn print(why: &Explanation) -> std::io::Result<()> {
     }
     if !why.evidence.is_empty() {
         let row = |it: &Contribution| {
-            [
-                it.kind.clone(),
-                effect(it.log_odds).to_owned(),
-                output::percent(it.chance),
-                it.reason.clone(),
-            ]
+            [it.kind.clone(), effect(it).to_owned(), output::percent(it.chance), it.reason.clone()]
         };
-        output::table(["EVIDENCE", "SPEAKS", "CHANCE", "BECAUSE"], why.evidence.iter().map(row))?;
+        output::table(["EVIDENCE", "EFFECT", "CHANCE", "BECAUSE"], why.evidence.iter().map(row))?;
     }
     for rival in &why.rivals {
         let chance = output::percent(rival.chance);
@@ -67,8 +62,12 @@ fn print(why: &Explanation) -> std::io::Result<()> {
     Ok(())
 }
 
-fn effect(log_odds: f32) -> &'static str {
-    match log_odds {
+fn effect(contribution: &Contribution) -> &'static str {
+    // The sort of message is the same for every skill, so it speaks for or against none.
+    if contribution.kind == "message" {
+        return "the start";
+    }
+    match contribution.log_odds {
         2.0.. => "much for",
         0.2.. => "for",
         ..-2.0 => "much against",
