@@ -11,13 +11,12 @@ use std::{
 };
 
 use serde_json::Value;
-use skills_core::Problem;
+use skills_core::{Problem, format::byte_order_mark_len};
 
 pub(crate) use self::saving::save_all;
 
 /// `.claude.json` holds the history of every project, and grows to megabytes.
 const MAX_BYTES: u64 = 64 << 20;
-const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 /// A file of settings, with the edits that have not been [saved](Self::save) yet.
 ///
@@ -44,28 +43,26 @@ pub struct SettingsFile {
     found: Option<String>,
     /// What is to be there.
     edited: Option<String>,
-    has_byte_order_mark: bool,
+    /// What stood before the text, to be written back. It is usually empty.
+    byte_order_mark: String,
     is_toml: bool,
 }
 
 impl SettingsFile {
     /// Reads the file, which need not exist. It is TOML if its name ends so, and otherwise JSON.
     pub fn open(path: &Path) -> Result<Self, Problem> {
-        let text = read_text(path).map_err(|error| {
+        let mut found = read_text(path).map_err(|error| {
             let cause = format!("cannot read the host's settings: {error}");
             let help = "make it a UTF-8 file that you can read";
             Problem::error("host-settings", cause, help).at(path)
         })?;
-        let has_byte_order_mark = text.as_ref().is_some_and(|it| it.starts_with(BYTE_ORDER_MARK));
-        let found = text.map(|text| text.trim_start_matches(BYTE_ORDER_MARK).to_owned());
+        let mut byte_order_mark = String::new();
+        if let Some(text) = &mut found {
+            let length = byte_order_mark_len(text.as_bytes());
+            byte_order_mark.extend(text.drain(..length));
+        }
         let is_toml = path.extension().is_some_and(|extension| extension == "toml");
-        Ok(Self {
-            path: path.to_owned(),
-            edited: found.clone(),
-            found,
-            has_byte_order_mark,
-            is_toml,
-        })
+        Ok(Self { path: path.to_owned(), edited: found.clone(), found, byte_order_mark, is_toml })
     }
 
     /// Like [`open`](Self::open), for a file that is TOML whatever its name.

@@ -7,19 +7,17 @@ use std::{
 
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::Value;
-use skills_core::Problem;
+use skills_core::{Problem, format::byte_order_mark_len};
 
 const MAX_BYTES: u64 = 16 << 20;
-const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 /// The length of an escape such as `\ud83d`.
 const ESCAPE_BYTES: usize = 6;
 
 /// The first document of `input`. Nothing after its end is waited for.
 pub(super) fn read(mut input: impl BufRead) -> Result<Value, Problem> {
-    // PowerShell puts one before what it pipes.
-    if input.fill_buf().map_err(invalid)?.starts_with(BYTE_ORDER_MARK) {
-        input.consume(BYTE_ORDER_MARK.len());
-    }
+    // PowerShell puts a byte order mark before what it pipes.
+    let mark = byte_order_mark_len(input.fill_buf().map_err(invalid)?);
+    input.consume(mark);
     // This pass only finds the end, and so takes strings that a `Value` would refuse.
     let mut recorder = Recorder { input: input.take(MAX_BYTES), seen: Vec::new() };
     let mut parser = serde_json::Deserializer::from_reader(&mut recorder);

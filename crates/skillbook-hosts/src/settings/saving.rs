@@ -9,7 +9,7 @@ use std::{
 use skills_core::Problem;
 use tempfile::NamedTempFile;
 
-use super::{BYTE_ORDER_MARK, SettingsFile};
+use super::SettingsFile;
 use crate::draft;
 
 const MAX_LINKS: usize = 40;
@@ -46,9 +46,7 @@ fn write_draft(file: &SettingsFile, target: &Path) -> io::Result<NamedTempFile> 
         }
         draft.as_file().set_permissions(old.permissions())?;
     }
-    if file.has_byte_order_mark {
-        draft.write_all(BYTE_ORDER_MARK.as_bytes())?;
-    }
+    draft.write_all(file.byte_order_mark.as_bytes())?;
     draft.write_all(file.text().as_bytes())?;
     draft.as_file().sync_all()?;
     Ok(draft)

@@ -32,7 +32,7 @@ impl Examples {
         let mut read = Self::default();
         for (number, line) in (1..).zip(text.lines()) {
             // Files that were joined have a byte order mark at the start of each.
-            let line = line.trim_start_matches('\u{feff}').trim();
+            let line = line[format::byte_order_mark_len(line.as_bytes())..].trim();
             if line.is_empty() {
                 continue;
             }
