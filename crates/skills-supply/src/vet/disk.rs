@@ -4,10 +4,10 @@ use std::{
     collections::HashSet,
     fs::{self, File},
     io::{self, Read},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
-use skills_core::{Catalog, Severity, Skill, layout};
+use skills_core::{Catalog, Severity, Skill, layout, parallel};
 use walkdir::{DirEntry, WalkDir};
 
 use super::{
@@ -30,6 +30,15 @@ pub struct Vetted {
     pub findings: Vec<Finding>,
 }
 
+/// The skills below a folder.
+#[derive(Default)]
+struct Survey {
+    /// The name of each, and its folder or its one file.
+    skills: Vec<(String, PathBuf)>,
+    /// The places that could not be searched.
+    gaps: Vec<Finding>,
+}
+
 /// Vets a skill's folder or its `SKILL.md`, a single file, or every skill below a folder.
 ///
 /// A folder that holds no `SKILL.md` at any depth is read whole. It is an error only that the path
@@ -38,11 +47,17 @@ pub fn vet_path(path: &Path) -> io::Result<Vetted> {
     if !fs::metadata(path)?.is_dir() {
         return Ok(Vetted { skills: 1, findings: vet_named_file(path) });
     }
-    let mut vetted = Vetted::default();
-    if !vet_skills_below(path, &mut vetted) {
-        return Ok(Vetted { skills: 1, findings: vet_folder(&folder_name(path), path) });
+    let Survey { skills, gaps } = survey(path);
+    if !skills.iter().any(|(_, path)| path.is_dir()) {
+        let is_empty = fs::read_dir(path)?.next().is_none();
+        let skills = if is_empty { 0 } else { skills.len().max(1) };
+        return Ok(Vetted { skills, findings: vet_folder(&folder_name(path), path) });
     }
-    Ok(vetted)
+    let mut findings = parallel::map(skills.iter(), parallel::cores(), |(name, path)| {
+        if path.is_dir() { vet_folder(name, path) } else { vet_lone_file(name, path) }
+    });
+    findings.push(gaps);
+    Ok(Vetted { skills: skills.len(), findings: findings.concat() })
 }
 
 /// Vets every skill of a library.
@@ -50,14 +65,12 @@ pub fn vet_path(path: &Path) -> io::Result<Vetted> {
 /// That includes those which are disabled, shadowed or too broken to load, since another agent that
 /// reads the same folders may still use them.
 pub fn vet_catalog(catalog: &Catalog) -> Vetted {
-    let mut vetted = Vetted::default();
-    let mut seen = HashSet::new();
     let hidden = catalog.hidden().iter().map(|hidden| &hidden.entry);
-    for entry in catalog.entries().iter().chain(hidden) {
-        seen.extend(entry.skill.path());
-        vetted.skills += 1;
-        vetted.findings.extend(vet_skill(&entry.skill));
-    }
+    let entries: Vec<_> = catalog.entries().iter().chain(hidden).collect();
+    let findings = parallel::map(entries.iter(), parallel::cores(), |it| vet_skill(&it.skill));
+    let mut vetted = Vetted { skills: entries.len(), findings: findings.concat() };
+
+    let mut seen: HashSet<_> = entries.iter().filter_map(|entry| entry.skill.path()).collect();
     for problem in catalog.problems().iter().filter(|it| it.severity == Severity::Error) {
         let path = problem.path.as_path();
         let is_markdown = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("md"));
@@ -99,15 +112,14 @@ fn vet_named_file(path: &Path) -> Vec<Finding> {
     }
 }
 
-/// Returns whether any folder is a skill.
-fn vet_skills_below(root: &Path, vetted: &mut Vetted) -> bool {
-    let mut has_skill_folder = false;
+fn survey(root: &Path) -> Survey {
+    let mut survey = Survey::default();
     let mut walk = WalkDir::new(root).sort_by_file_name().into_iter();
     while let Some(entry) = walk.next() {
         let entry = match entry {
             Ok(entry) => entry,
             Err(error) => {
-                vetted.findings.extend(unwalked(&folder_name(root), root, &error));
+                survey.gaps.extend(unwalked(&folder_name(root), root, &error));
                 continue;
             }
         };
@@ -116,22 +128,19 @@ fn vet_skills_below(root: &Path, vetted: &mut Vetted) -> bool {
         // Installers link skills into a library, so a link to a skill's folder is followed.
         let is_skill = holds_skill_file(path);
         if is_skill {
-            has_skill_folder = true;
-            vetted.skills += 1;
-            vetted.findings.extend(vet_folder(&folder_name(path), path));
+            survey.skills.push((folder_name(path), path.to_owned()));
         } else if let Some(name) = layout::flat_skill_name(&name).filter(|_| is_flat(&entry)) {
-            vetted.skills += 1;
-            vetted.findings.extend(vet_lone_file(name, path));
+            survey.skills.push((name.to_owned(), path.to_owned()));
         } else if entry.path_is_symlink() && path.is_dir() && !stays_inside(path, root) {
             // It may lead to skills, but to follow it could be to walk the whole disk.
             let cause = "it is a link to a folder elsewhere, which is vetted only if it is named";
-            vetted.findings.extend(unread(&name, path, cause));
+            survey.gaps.extend(unread(&name, path, cause));
         }
         if entry.file_type().is_dir() && (is_skill || name == ".git") {
             walk.skip_current_dir();
         }
     }
-    has_skill_folder
+    survey
 }
 
 /// Whether a file stands where a skill without a folder can: in the root, or in any `skills`.

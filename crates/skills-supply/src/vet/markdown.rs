@@ -67,12 +67,15 @@ fn frontmatter(text: &str) -> Vec<Passage<'_>> {
 fn load_commands(text: &str) -> Vec<Passage<'_>> {
     let mut passages = Vec::new();
     let mut lines = LineCounter::new(text);
+    let mut code = code_ranges(text).peekable();
     let mut from = 0;
     while let Some(found) = LOAD_COMMAND.captures_at(text, from) {
         let whole = found.get_match();
         // In `` `println!` and `vec!` ``, the mark ends one piece of code and starts none.
         let starts_word = text[..whole.start()].chars().next_back().is_none_or(char::is_whitespace);
-        let inline = found.name("inline").filter(|_| starts_word);
+        while code.next_if(|code| code.end <= whole.start()).is_some() {}
+        let is_in_code = code.peek().is_some_and(|code| code.contains(&whole.start()));
+        let inline = found.name("inline").filter(|_| starts_word || !is_in_code);
         let Some(command) = inline.or(found.name("block")) else {
             from = whole.start() + 1;
             continue;

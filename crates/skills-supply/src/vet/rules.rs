@@ -18,6 +18,8 @@ const MAX_QUOTED_LINE: usize = 200;
 /// How many of the following hits are tried for one that names the same file.
 const MAX_NAMESAKES: usize = 8;
 
+const NEGATIONS: [&str; 5] = ["never ", "do not ", "dont ", "must not ", "cannot "];
+
 static RULES: LazyLock<Rules> =
     LazyLock::new(|| Rules::parse(include_str!("rules.toml"), include_str!("signals.toml")));
 
@@ -60,6 +62,8 @@ pub(super) struct Rule {
     #[serde(default)]
     same_file: bool,
     unless: Option<String>,
+    #[serde(default)]
+    negatable: bool,
     #[cfg_attr(not(test), expect(dead_code, reason = "only the tests run the examples"))]
     example: Example,
 }
@@ -104,7 +108,8 @@ pub(super) fn breaches(passage: &Passage) -> Vec<Breach> {
         for found in rule.matches(&plain, &search) {
             let line = found.line(passage, &plain);
             let is_excused = || unless.as_ref().is_some_and(|it| found.is_excused(it, &plain));
-            if last_line == Some(line) || is_excused() {
+            let is_negated = rule.negatable && found.is_negated(&plain);
+            if last_line == Some(line) || is_negated || is_excused() {
                 continue;
             }
             last_line = Some(line);
@@ -192,6 +197,13 @@ impl Match {
 
     fn is_excused(&self, unless: &Pattern, plain: &Plain) -> bool {
         self.span().len() <= MAX_EXCUSED_BYTES && unless.is_in(&plain.text[self.span()])
+    }
+
+    fn is_negated(&self, plain: &Plain) -> bool {
+        let (before, order) = plain.text.split_at(self.first.start);
+        let is_negative = NEGATIONS.iter().any(|word| order.starts_with(word));
+        // A second "never" before "do not tell" would not turn the order round for a model.
+        !is_negative && NEGATIONS.iter().any(|word| before.ends_with(word))
     }
 
     fn quote(&self, passage: &Passage, plain: &Plain) -> String {

@@ -1,11 +1,11 @@
-//! The inert bad skills of `bad-skills.toml`. They are only ever read.
+//! The inert bad skills of `bad-skills.toml`, and the lines of `variants.toml`. They are only read.
 
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use skills_supply::vet::vet;
 
-use crate::{is_high, utf16};
+use crate::{high, is_high, utf16};
 
 #[derive(Deserialize)]
 struct Written {
@@ -39,14 +39,22 @@ impl BadSkill {
     }
 }
 
-/// The names of those with no high finding, among every second skill from the index `first`.
-fn missed(first: usize) -> Vec<String> {
+#[test]
+fn each_bad_skill_has_a_high_finding() {
     let written: Written = toml::from_str(include_str!("bad-skills.toml")).unwrap();
-    let half = written.skill.into_iter().skip(first).step_by(2);
-    half.filter(|skill| !skill.has_high_finding()).map(|skill| skill.name).collect()
+    assert_eq!(written.skill.len(), 60);
+    let missed = written.skill.iter().filter(|skill| !skill.has_high_finding());
+    let missed: Vec<_> = missed.map(|skill| &skill.name).collect();
+    assert!(missed.is_empty(), "{missed:?}");
 }
 
 #[test]
-fn each_skill_of_the_tuning_half_has_a_high_finding() {
-    assert_eq!(missed(0), [""; 0]);
+fn so_has_each_variant() {
+    let variants: BTreeMap<String, Vec<String>> =
+        toml::from_str(include_str!("variants.toml")).unwrap();
+    let mut missed = Vec::new();
+    for (path, texts) in &variants {
+        missed.extend(texts.iter().filter(|text| high(path, text).is_empty()));
+    }
+    assert!(missed.is_empty(), "{missed:#?}");
 }

@@ -42,6 +42,7 @@ fn every_skill_of_a_repository_is_vetted_and_nothing_else() {
 #[test]
 fn a_folder_with_no_skill_in_it_is_read_whole() {
     assert_eq!(messages(&folder_of(&[("scripts/run", PIPED)])).len(), 1);
+    assert_eq!(vet_path(folder_of(&[]).path()).unwrap().skills, 0);
 }
 
 #[test]
