@@ -33,6 +33,8 @@ mod state;
 mod switch;
 mod tools;
 mod turn;
+#[cfg(feature = "supply")]
+mod vet;
 mod why;
 
 use crate::{app::App, exit::Outcome};
@@ -45,6 +47,9 @@ pub(crate) enum Command {
     Show(show::Show),
     /// Report what a skill's author should mend
     Check(check::Check),
+    /// Look through skills for what could do harm
+    #[cfg(feature = "supply")]
+    Vet(vet::Vet),
     /// Print the system prompt
     Prompt(prompt::Prompt),
     /// Name the skills that fit a text
@@ -126,6 +131,8 @@ impl Command {
             Self::List(command) => command.run(app).await,
             Self::Show(command) => command.run(app).await,
             Self::Check(command) => command.run(app).await,
+            #[cfg(feature = "supply")]
+            Self::Vet(command) => command.run(app).await,
             Self::Prompt(command) => command.run(app).await,
             Self::Recall(command) => command.run(app).await,
             Self::Turn(command) => command.run(app).await,

@@ -58,6 +58,8 @@ mod sources;
 mod state;
 mod stores;
 mod tools;
+#[cfg(feature = "supply")]
+mod vetting;
 
 // The optional parts. Where one is left out, a stand-in with the same functions does nothing, so
 // that the code which calls them needs no feature gate.
@@ -100,6 +102,8 @@ pub use {
 #[cfg(feature = "registry")]
 pub use {registry::Changes, skills_registry};
 pub use {skills_context, skills_core, skills_loader, skills_recall, skills_tools};
+#[cfg(feature = "supply")]
+pub use {skills_supply, vetting::vet_proposal};
 
 #[cfg(all(doctest, feature = "feedback", feature = "memory"))]
 #[doc = include_str!("../../../docs/embedding.md")]

@@ -90,6 +90,12 @@ impl Plan {
 
     /// The place and the digest of each file that it adds or alters.
     pub(crate) fn written(&self) -> Vec<(String, Digest)> {
+        let files = self.written_files().into_iter();
+        files.map(|(place, bytes)| (place, Digest::of(bytes))).collect()
+    }
+
+    /// The place and the new content of each file that it adds or alters.
+    pub(crate) fn written_files(&self) -> Vec<(String, Vec<u8>)> {
         let mut trees = Vec::new();
         for Step { place, before, after } in &self.files {
             trees.push((place.clone(), before.as_ref(), after.as_ref()));
@@ -109,7 +115,7 @@ impl Plan {
             let old = before.map(Node::leaves).unwrap_or_default();
             for (path, file) in after.map(Node::leaves).unwrap_or_default() {
                 if old.get(&path) != Some(&file) {
-                    written.extend(file.source().map(|it| (join(&place, &path), Digest::of(it))));
+                    written.extend(file.source().map(|it| (join(&place, &path), it)));
                 }
             }
         }

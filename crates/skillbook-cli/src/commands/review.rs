@@ -4,8 +4,11 @@ use std::io::{self, Write};
 
 use anyhow::{Result, bail, ensure};
 use console::{Style, style};
-use serde_json::json;
-use skillbook::{Skillbook, skills_registry::Decision};
+use serde_json::{Value, json};
+use skillbook::{
+    Skillbook,
+    skills_registry::{Decision, Proposal, Question},
+};
 
 use super::changed::{self, Listed};
 use crate::{
@@ -65,14 +68,14 @@ impl Review {
 async fn list(app: &App, book: &Skillbook) -> Outcome {
     let proposals = book.changes().registry().proposals().await?;
     if app.json {
-        let listed: Vec<_> = proposals.iter().map(|it| Listed::new(&it.change, it)).collect();
+        let listed: Vec<_> = proposals.iter().map(document).collect();
         output::json(&json!({"proposals": listed}))?;
         return Ok(Answer::Yes);
     }
     let mut out = io::stdout().lock();
     for proposal in &proposals {
         let heading = style(format!("Proposal {}", proposal.change.id)).bold().underlined();
-        write!(out, "{heading}\n{}", consent::describe(&proposal.question(), Style::new()))?;
+        write!(out, "{heading}\n{}", consent::describe(&question(proposal), Style::new()))?;
         if let Some(cause) = &proposal.stale {
             writeln!(out, "{}: {cause} It can only be rejected.", style("stale").red().bold())?;
         }
@@ -86,13 +89,32 @@ async fn list(app: &App, book: &Skillbook) -> Outcome {
     Ok(Answer::Yes)
 }
 
+fn document(proposal: &Proposal) -> Value {
+    #[cfg_attr(not(feature = "supply"), expect(unused_mut))]
+    let mut document = json!(Listed::new(&proposal.change, proposal));
+    #[cfg(feature = "supply")]
+    {
+        document["findings"] = json!(skillbook::vet_proposal(proposal));
+    }
+    document
+}
+
+/// What vetting finds is shown among the warnings.
+fn question(proposal: &Proposal) -> Question {
+    #[cfg_attr(not(feature = "supply"), expect(unused_mut))]
+    let mut question = proposal.question();
+    #[cfg(feature = "supply")]
+    question.warnings.extend(skillbook::vet_proposal(proposal).iter().map(ToString::to_string));
+    question
+}
+
 async fn ask(book: &Skillbook, id: i64) -> Result<Decision> {
     let proposal = book.changes().registry().proposal(id).await?;
     ensure!(consent::has_terminal(), "approval needs a terminal to ask at, or --yes");
     if let Some(cause) = &proposal.stale {
         bail!("proposal {id} is stale, so it can only be rejected: {cause}");
     }
-    Ok(consent::decide(&proposal.question())?)
+    Ok(consent::decide(&question(&proposal))?)
 }
 
 async fn reject(app: &App, book: &Skillbook, id: i64, reason: Option<String>) -> Outcome {

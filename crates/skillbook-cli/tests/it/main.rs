@@ -30,3 +30,5 @@ mod setting_up;
 mod state;
 #[cfg(unix)]
 mod terminal;
+#[cfg(feature = "supply")]
+mod vetting;

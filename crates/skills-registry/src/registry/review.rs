@@ -24,6 +24,10 @@ pub struct Proposal {
     pub diff: String,
     /// Why it can no longer be approved, if that is so.
     pub stale: Option<String>,
+    /// The new content of each file that it adds or alters, with its `/`-separated path in the
+    /// folder of skills. A path in the store starts with `database:`.
+    #[serde(skip)]
+    pub files: Vec<(String, Vec<u8>)>,
 }
 
 impl Proposal {
@@ -107,12 +111,13 @@ impl Registry {
     async fn show(&self, row: (Row, Head), snapshot: Arc<Snapshot>) -> Result<Proposal> {
         let plan = self.plan(row.0.id).await?;
         let diff = preview(&plan, &snapshot).await?;
+        let files = plan.written_files();
         let origin = row.1.origin;
         let config = self.config.clone();
         let fits =
             blocking(move || plan.recheck(origin, &config, &snapshot, &Catalog::default())).await?;
         let stale = fits.err().map(|cause| skills_core::text::one_line(&cause.to_string()));
-        Ok(Proposal { change: Logged::new(row), diff, stale })
+        Ok(Proposal { change: Logged::new(row), diff, stale, files })
     }
 }
 
