@@ -1,5 +1,6 @@
 // Drives `skillbook mcp` with the official SDK. Usage: node client.mjs PROGRAM legacy|REVISION
 import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
@@ -43,6 +44,17 @@ const prompt = await client.getPrompt({ name: "rollback" });
 assert.match(prompt.messages[0].content.text, /Promote the last good tag/);
 const { uri } = (await client.listResources()).resources.find(({ name }) => name === "rollback");
 assert.match((await client.readResource({ uri })).contents[0].text, /Promote the last good tag/);
+
+// The skills extension: what a manifest promises is what a read gives.
+assert.ok(client.getServerCapabilities().extensions["io.modelcontextprotocol/skills"]);
+/** A Standard Schema that takes any result, for methods that the client has no types for. */
+const anything = { "~standard": { version: 1, vendor: "verify", validate: (value) => ({ value }) } };
+const { skills } = await client.request({ method: "skills/list", params: {} }, anything);
+const { skill } = await client.request({ method: "skills/get", params: { uri } }, anything);
+assert.deepEqual(skills.find(({ frontmatter }) => frontmatter.name === "rollback"), skill);
+const { text } = (await client.readResource({ uri })).contents[0];
+const digest = `sha256:${createHash("sha256").update(text).digest("hex")}`;
+assert.deepEqual(skill.resources, [{ uri, digest, size: Buffer.byteLength(text) }]);
 
 assert.match(await create("release"), /^Done/);
 assert.ok(existsSync(".agents/skills/release/SKILL.md"));

@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 use serde_json::Value;
-use skills_core::async_trait;
+use skills_core::{Entry, async_trait};
 
 /// What a program knows of its client, beyond the protocol. Each method does nothing by default.
 #[async_trait]
@@ -14,6 +14,12 @@ pub trait Client: Debug + Send + Sync {
     /// the user starts anew. A skill that one of them loaded is not known to the others.
     async fn session_of(&self, _meta: &Value) -> Option<String> {
         None
+    }
+
+    /// Whether the client finds this skill by itself. The skills extension then leaves it out of
+    /// its list, or the model would be told of it twice. It may block.
+    fn has_skill(&self, _entry: &Entry) -> bool {
+        false
     }
 
     /// Runs after a tool that may have changed the library, and before the client gets its reply.

@@ -19,6 +19,8 @@ use rmcp::{
 use serde_json::json;
 use skillbook::skills_registry::{Decision, Question};
 
+use crate::known_clients;
+
 const KEY: &str = "consent";
 
 /// What came of putting a question.
@@ -50,15 +52,19 @@ impl Questions {
             return Asked::Later(InputRequiredResult::new(Some(requests.into()), Some(state)));
         }
         let answer = context.ct.run_until_cancelled(context.peer.create_elicitation(form)).await;
-        Asked::Answered(decision(answer.and_then(Result::ok)))
+        Asked::Answered(decision(answer.and_then(Result::ok), context))
     }
 
     /// The answer that a repeated call brings. It counts only for a question that was put, once.
-    pub(crate) fn answer_in(&self, call: &CallToolRequestParams) -> Option<(i64, Decision)> {
+    pub(crate) fn answer_in(
+        &self,
+        call: &CallToolRequestParams,
+        context: &RequestContext<RoleServer>,
+    ) -> Option<(i64, Decision)> {
         let proposal = self.open().remove(call.request_state.as_ref()?)?;
         let answer = call.input_responses.as_ref().and_then(|answers| answers.get(KEY));
         let answer = answer.and_then(|answer| serde_json::from_value(answer.clone()).ok());
-        Some((proposal, decision(answer)))
+        Some((proposal, decision(answer, context)))
     }
 
     fn open(&self) -> MutexGuard<'_, HashMap<String, i64>> {
@@ -84,13 +90,19 @@ fn form(question: &Question) -> serde_json::Result<ElicitRequestParams> {
     Ok(ElicitRequestParams::FormElicitationParams { meta: None, message, requested_schema })
 }
 
-fn decision(answer: Option<ElicitResult>) -> Decision {
+fn decision(answer: Option<ElicitResult>, context: &RequestContext<RoleServer>) -> Decision {
     let Some(ElicitResult { action, content, .. }) = answer else { return Decision::Defer };
     let content = content.unwrap_or_default();
     let reason = content["reason"].as_str().filter(|reason| !reason.trim().is_empty());
     let is_ticked = content["approve"].is_null() || content["approve"] == true;
     match action {
         ElicitationAction::Accept if is_ticked => Decision::Approve,
+        // Nobody may have seen the question. A person can still refuse in the form itself.
+        ElicitationAction::Decline
+            if reason.is_none() && known_clients::declines_unasked(context) =>
+        {
+            Decision::Defer
+        }
         ElicitationAction::Accept | ElicitationAction::Decline => {
             Decision::Reject(reason.map(str::to_owned))
         }

@@ -1,23 +1,24 @@
 //! Answers a client's requests.
 
-use std::fmt::Display;
+use std::{fmt::Display, sync::Arc};
 
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
         CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock,
-        GetPromptRequestParams, GetPromptResponse, GetPromptResult, Implementation,
-        ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult, ListToolsResult,
-        PaginatedRequestParams, PromptMessage, ReadResourceRequestParams, ReadResourceResponse,
-        ReadResourceResult, ResourceTemplate, Role, ServerCapabilities, ServerConfig,
-        SubscriptionFilter,
+        GetPromptRequestParams, GetPromptResponse, GetPromptResult, GetSkillRequestParams,
+        GetSkillResult, Implementation, ListPromptsResult, ListResourceTemplatesResult,
+        ListResourcesResult, ListSkillsResult, ListToolsResult, PaginatedRequestParams,
+        PromptMessage, ReadResourceDirectoryRequestParams, ReadResourceRequestParams,
+        ReadResourceResponse, ReadResourceResult, ResourceTemplate, Role, ServerCapabilities,
+        ServerConfig, SubscriptionFilter,
     },
     service::{NotificationContext, RequestContext, SubscriptionContext},
 };
 use serde_json::Value;
 use skillbook::{Session, Speaker, skills_registry::Decision, skills_tools::Format};
 use skills_core::{
-    Catalog,
+    Catalog, Entry,
     text::shorten,
     tool::{Effect, Reply},
 };
@@ -25,9 +26,11 @@ use tokio::task::spawn_blocking;
 
 use crate::{
     Client,
+    address::{self, Address},
+    arguments,
     changes::Changes,
     consent::{self, Asked, Questions},
-    listing::{self, Address},
+    extension, listing,
 };
 
 type Context = RequestContext<RoleServer>;
@@ -37,7 +40,7 @@ type Result<T> = std::result::Result<T, ErrorData>;
 pub(crate) struct Handler {
     session: Session,
     speaker: Speaker,
-    client: Box<dyn Client>,
+    client: Arc<dyn Client>,
     changes: Changes,
     questions: Questions,
 }
@@ -45,7 +48,7 @@ pub(crate) struct Handler {
 impl Handler {
     pub(crate) async fn start(session: Session, speaker: Speaker, client: Box<dyn Client>) -> Self {
         let changes = Changes::watch(session.book().clone()).await;
-        Self { session, speaker, client, changes, questions: Questions::default() }
+        Self { session, speaker, client: client.into(), changes, questions: Questions::default() }
     }
 
     /// The session that a request's loads are recorded in.
@@ -104,7 +107,7 @@ impl Handler {
         call: CallToolRequestParams,
         context: &Context,
     ) -> skillbook::Result<CallToolResponse> {
-        if let Some((proposal, decision)) = self.questions.answer_in(&call) {
+        if let Some((proposal, decision)) = self.questions.answer_in(&call, context) {
             return self.session.answer(&self.speaker, proposal, decision).await.map(result);
         }
         let arguments = call.arguments.map_or(Value::Null, Value::Object);
@@ -131,6 +134,7 @@ impl ServerHandler for Handler {
             .enable_prompts_list_changed()
             .enable_resources()
             .enable_resources_list_changed()
+            .enable_skills_with_directory_read()
             .enable_tools();
         let mut info = ServerConfig::new(capabilities.build());
         info.server_info = Implementation::new("skillbook", env!("CARGO_PKG_VERSION"));
@@ -164,8 +168,11 @@ impl ServerHandler for Handler {
             .unwrap_or_else(|error| result(Reply::refused(format!("Skillbook failed: {error}")))))
     }
 
-    async fn list_prompts(&self, page: Page, _: Context) -> Result<ListPromptsResult> {
-        let (prompts, next_cursor) = listing::page(&self.catalog().await, page, listing::prompt)?;
+    async fn list_prompts(&self, page: Page, context: Context) -> Result<ListPromptsResult> {
+        let arguments = arguments::declared(&context);
+        let shown = |entry: &Entry| listing::prompt(entry, &arguments);
+        let catalog = self.catalog().await;
+        let (prompts, next_cursor) = listing::page(&catalog, page, listing::PAGE, shown)?;
         Ok(ListPromptsResult { next_cursor, ..ListPromptsResult::with_all_items(prompts) })
     }
 
@@ -180,17 +187,16 @@ impl ServerHandler for Handler {
         let entry = self.catalog().await.resolve(&request.name).cloned().ok_or_else(unknown)?;
         // A use that goes uncounted is no reason to withhold the skill.
         let _ = self.session.loaded(&entry).await;
-        let given = Value::Object(request.arguments.unwrap_or_default());
-        let text = spawn_blocking(move || {
-            listing::instructions(&entry, given[listing::ARGUMENTS].as_str().unwrap_or_default())
-        });
+        let given = arguments::Given::from(&request.arguments.unwrap_or_default());
+        let text =
+            spawn_blocking(move || listing::instructions(&entry, &given.text) + given.notice());
         let message = PromptMessage::new_text(Role::User, text.await.map_err(internal)?);
         Ok(GetPromptResult::new(vec![message]).into())
     }
 
     async fn list_resources(&self, page: Page, _: Context) -> Result<ListResourcesResult> {
         let (resources, next_cursor) =
-            listing::page(&self.catalog().await, page, listing::resource)?;
+            listing::page(&self.catalog().await, page, listing::PAGE, listing::resource)?;
         Ok(ListResourcesResult { next_cursor, ..ListResourcesResult::with_all_items(resources) })
     }
 
@@ -200,7 +206,7 @@ impl ServerHandler for Handler {
         _: Context,
     ) -> Result<ListResourceTemplatesResult> {
         listing::refuse_cursor(page)?;
-        let template = ResourceTemplate::new(listing::TEMPLATE, "skill-file");
+        let template = ResourceTemplate::new(address::TEMPLATE, "skill-file");
         let template = template.with_description("A file in a skill's folder");
         Ok(ListResourceTemplatesResult::with_all_items(vec![template]))
     }
@@ -222,6 +228,37 @@ impl ServerHandler for Handler {
             let _ = session.loaded(&entry).await;
         }
         Ok(ReadResourceResult::new(vec![contents]).into())
+    }
+
+    async fn list_skills(&self, page: Page, _: Context) -> Result<ListSkillsResult> {
+        let catalog = self.catalog().await;
+        let client = Arc::clone(&self.client);
+        let list = spawn_blocking(move || extension::list(&catalog, page, &*client));
+        list.await.map_err(internal)?
+    }
+
+    async fn get_skill(
+        &self,
+        request: GetSkillRequestParams,
+        _: Context,
+    ) -> Result<GetSkillResult> {
+        let catalog = self.catalog().await;
+        spawn_blocking(move || extension::get(&catalog, &request.uri)).await.map_err(internal)?
+    }
+
+    async fn read_resource_directory(
+        &self,
+        request: ReadResourceDirectoryRequestParams,
+        context: Context,
+    ) -> Result<ListResourcesResult> {
+        let unknown = || extension::no_directory(&request.uri);
+        let address = Address::resolve(&self.catalog().await, &request.uri).ok_or_else(unknown)?;
+        if !self.session_of(&context).await.may_read(&address.entry).await {
+            return Err(unknown());
+        }
+        let children = spawn_blocking(move || extension::children(&address));
+        let children = children.await.map_err(internal)?.ok_or_else(unknown)?;
+        Ok(ListResourcesResult::with_all_items(children))
     }
 
     /// A client from before 2026-07-28 is told of changes unasked.

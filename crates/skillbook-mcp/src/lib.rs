@@ -1,7 +1,7 @@
 //! Serves a Skillbook session over the Model Context Protocol (MCP).
 //!
-//! The client gets the session's tools, and its skills as prompts and resources. The crate knows
-//! nothing of terminals: give a [`Server`] any pair of streams.
+//! The client gets the session's tools, and its skills as prompts, as resources and through the
+//! protocol's skills extension. The crate knows nothing of terminals: give a [`Server`] any pair of streams.
 //!
 //! ```
 //! use skillbook::{Role, Skillbook, Speaker, State};
@@ -26,10 +26,14 @@
 //! # }
 //! ```
 
+mod address;
+mod arguments;
 mod changes;
 mod client;
 mod consent;
+mod extension;
 mod handler;
+mod known_clients;
 mod listing;
 mod output;
 mod server;

@@ -30,6 +30,7 @@
 //! ```
 
 mod blocking;
+mod compact;
 mod format;
 mod list;
 mod load;

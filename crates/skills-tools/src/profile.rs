@@ -5,6 +5,8 @@ use std::{fmt, str::FromStr};
 use serde::{Deserialize, Serialize};
 use skills_core::tool::{Effect, Spec};
 
+use crate::compact;
+
 /// Handlers that create or replace in one call. They exist for the profiles that rename them.
 const UPSERTS: [&str; 2] = ["skill_save", "skill_set"];
 
@@ -33,17 +35,21 @@ pub enum Profile {
     Rockbot,
     /// `GetSkill` and `SetSkill`.
     Raggie,
+    /// All that the default profile can do, in under 3 KB: the reading tools in few words, and
+    /// `skill_change`, whose actions are the tools that change the library.
+    Compact,
 }
 
 impl Profile {
     /// Every profile.
     pub const ALL: &[Self] =
-        &[Self::Default, Self::ReadOnly, Self::Minimal, Self::Rockbot, Self::Raggie];
+        &[Self::Default, Self::Compact, Self::ReadOnly, Self::Minimal, Self::Rockbot, Self::Raggie];
 
     /// Its name in configuration.
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Default => "default",
+            Self::Compact => "compact",
             Self::ReadOnly => "read-only",
             Self::Minimal => "minimal",
             Self::Rockbot => "rockbot",
@@ -53,6 +59,9 @@ impl Profile {
 
     /// The first profile that gives a tool this name in place of its own.
     pub fn that_coined(name: &str) -> Option<Self> {
+        if name == compact::CHANGE {
+            return Some(Self::Compact);
+        }
         RENAMED.iter().find(|(_, _, coined)| *coined == name).map(|(profile, ..)| *profile)
     }
 
@@ -60,7 +69,7 @@ impl Profile {
     pub(crate) fn name_of(self, tool: &Spec) -> Option<&str> {
         let name = tool.name.as_str();
         match self {
-            Self::Default => (!UPSERTS.contains(&name)).then_some(name),
+            Self::Default | Self::Compact => (!UPSERTS.contains(&name)).then_some(name),
             Self::ReadOnly => (tool.effect == Effect::Reads).then_some(name),
             Self::Minimal => (name == "load_skill").then_some(name),
             Self::Rockbot | Self::Raggie => (RENAMED.iter())

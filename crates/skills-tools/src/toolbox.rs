@@ -9,12 +9,14 @@ use skills_core::{
     tool::{Context, Reply, Spec},
 };
 
-use crate::{LoadSkill, Profile, SkillList, SkillSearch};
+use crate::{LoadSkill, Profile, SkillList, SkillSearch, compact};
 
 /// The tools of one [`Profile`].
 #[derive(Clone)]
 pub struct Toolbox {
     tools: Vec<Offered>,
+    /// The own names of the handlers that are offered as actions of `skill_change`.
+    folded: Vec<String>,
 }
 
 #[derive(Clone)]
@@ -35,14 +37,25 @@ impl Toolbox {
 
     /// What `profile` takes of these tools alone, for an agent that has skills switched off.
     pub fn of(profile: Profile, tools: impl IntoIterator<Item = Arc<dyn Tool>>) -> Self {
+        let mut tools: Vec<_> = tools.into_iter().collect();
+        let mut folded = Vec::new();
+        if profile == Profile::Compact {
+            folded.extend(tools.iter().map(|handler| handler.spec().name));
+            folded.retain(|name| compact::action_of(name).is_some());
+            tools = compact::fold(tools);
+        }
+
         let mut offered = Vec::new();
         for handler in tools {
             let mut spec = handler.spec();
+            if profile == Profile::Compact {
+                compact::shorten(&mut spec);
+            }
             let Some(name) = profile.name_of(&spec).map(str::to_owned) else { continue };
             let own_name = std::mem::replace(&mut spec.name, name);
             offered.push(Offered { own_name, spec, handler });
         }
-        Self { tools: offered }
+        Self { tools: offered, folded }
     }
 
     /// The tools that `speaker` may call.
@@ -58,8 +71,10 @@ impl Toolbox {
 
     /// The name that the handler called `own_name` is offered under, if it is.
     pub fn name_of(&self, own_name: &str) -> Option<&str> {
-        let tool = self.tools.iter().find(|tool| tool.own_name == own_name)?;
-        Some(&tool.spec.name)
+        match self.tools.iter().find(|tool| tool.own_name == own_name) {
+            Some(tool) => Some(&tool.spec.name),
+            None => self.action_of(own_name).map(|_| compact::CHANGE),
+        }
     }
 
     /// Offers one more tool under its own name, whatever the profile. It replaces a tool that was
@@ -95,7 +110,18 @@ impl Toolbox {
         Ok(reply)
     }
 
+    /// The action of `skill_change` that the handler called `own_name` is offered as, if it is.
+    fn action_of(&self, own_name: &str) -> Option<&'static str> {
+        compact::action_of(own_name).filter(|_| self.folded.iter().any(|name| name == own_name))
+    }
+
     fn unknown(&self, speaker: &Speaker, name: &str) -> Reply {
+        if let Some(action) = self.action_of(name).filter(|_| speaker.may_write()) {
+            return Reply::refused(format!(
+                "No tool {name:?}. Call {} with the same arguments, and the action {action:?}.",
+                compact::CHANGE
+            ));
+        }
         let name = shorten(name, 80);
         let mut names: Vec<_> = self.specs(speaker).into_iter().map(|spec| spec.name).collect();
         names.sort_by_cached_key(|known| strsim::levenshtein(known, &name));

@@ -28,11 +28,15 @@ pub(super) fn check(target: &Path) -> Result<()> {
     home.skill("project/.agents/skills", &ROLLBACK)?;
     home.skill("home/.claude/skills", &INVOICES)?;
     script.send(("Skill", json!({"skill": "invoices"})))?;
-    script.send(("mcp__skillbook__skill_create", new_skill()))?;
+    script.send(("mcp__skillbook__skill_change", new_skill()))?;
     say(ROLLBACK.message)?;
     home.expect_sent(&[ROLLBACK.body, ALWAYS_ON, "waits for the owner's consent"], &[])?;
     ensure!(ask(&["review"])?["proposals"][0]["skill"] == "release", "no proposal waits");
     ensure!(ask(&["show", "invoices"])?["uses"] == 1, "the host's load was not counted");
+
+    // Every word after a prompt's name arrives.
+    say("/mcp__skillbook__rollback version 1.2 of api")?;
+    home.expect_sent(&["ARGUMENTS: version 1.2 of api"], &[])?;
 
     // A plugin's skill comes as a pointer.
     let plugins = json!([{"name": "books", "source": "./books"}]);

@@ -39,7 +39,7 @@ pub(super) fn check(target: &Path) -> Result<()> {
     home.write(CONFIG, &format!("{SETTINGS}base_url = {:?}\n", home.api.url()))?;
     // Otherwise the first turn need not wait for the server, and a write needs a person.
     let waits = "mcp_servers.skillbook.required=true";
-    let allows = "mcp_servers.skillbook.tools.skill_create.approval_mode='approve'";
+    let allows = "mcp_servers.skillbook.tools.skill_change.approval_mode='approve'";
     let codex = home.host("codex");
 
     home.ask(&["setup", "codex"])?;
@@ -51,13 +51,21 @@ pub(super) fn check(target: &Path) -> Result<()> {
     home.skill("home/.claude/skills", &ROLLBACK)?;
     home.skill("project/.codex/skills", &INVOICES)?;
     script.send(("load_skill", json!({"name": "invoices"})))?;
-    script.send(("skill_create", new_skill()))?;
+    script.send(("skill_change", new_skill()))?;
     home.run(&codex, &["exec", "-c", waits, "-c", allows, ROLLBACK.message])?;
     home.expect_sent(
         &[ROLLBACK.body, ALWAYS_ON, INVOICES.body, "waits for the owner's consent"],
         &[],
     )?;
     ensure!(home.ask(&["review"])?["proposals"][0]["skill"] == "release", "no proposal waits");
+
+    // Where its policy forbids questions, Codex declines them unseen. That is nobody's refusal.
+    let mut unasked = new_skill();
+    unasked["name"] = "unasked".into();
+    script.send(("skill_change", unasked))?;
+    let never_asks = "approval_policy='never'";
+    home.run(&codex, &["exec", "-c", waits, "-c", allows, "-c", never_asks, "save it"])?;
+    home.expect_sent(&["waits for the owner's consent"], &["refused the change"])?;
 
     // One of its own comes as a pointer.
     home.run(&codex, &["exec", INVOICES.message])?;

@@ -155,7 +155,9 @@ impl Home {
     }
 }
 
-/// The arguments of a `skill_create` that needs consent.
+/// The arguments of a `skill_change` that needs consent.
 pub(super) fn new_skill() -> Value {
-    serde_json::json!({"name": "release", "description": "Use when tagging", "body": "Sign it."})
+    serde_json::json!({
+        "action": "create", "name": "release", "description": "Use when tagging", "body": "Sign it.",
+    })
 }

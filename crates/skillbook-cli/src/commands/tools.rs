@@ -19,7 +19,7 @@ pub(crate) struct Tools {
 
 #[derive(Debug, clap::Args)]
 pub(super) struct ProfileOption {
-    /// Which tools are offered: default, read-only, minimal, rockbot or raggie
+    /// Which tools are offered: default, compact, read-only, minimal, rockbot or raggie
     #[arg(long)]
     pub(super) profile: Option<Profile>,
 }

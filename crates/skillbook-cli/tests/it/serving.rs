@@ -1,5 +1,8 @@
 //! `mcp`, spoken to line by line in both generations of the protocol.
 
+mod compact;
+mod extension;
+
 use std::{
     io::{BufRead, BufReader, Write},
     process::{Child, Stdio},
@@ -28,6 +31,16 @@ struct Client {
 impl Client {
     /// It can show forms if it has an `answer`.
     fn start(sandbox: &Sandbox, options: &[&str], revision: &str, answer: Value) -> Self {
+        Self::called("test", sandbox, options, revision, answer)
+    }
+
+    fn called(
+        name: &str,
+        sandbox: &Sandbox,
+        options: &[&str],
+        revision: &str,
+        answer: Value,
+    ) -> Self {
         let mut command = sandbox.command(&[&["mcp"], options].concat());
         let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let (sender, lines) = mpsc::channel();
@@ -38,7 +51,7 @@ impl Client {
                 .try_for_each(|line| sender.send(line))
         });
         let capabilities = if answer.is_null() { json!({}) } else { json!({"elicitation": {}}) };
-        let info = json!({"name": "test", "version": "1"});
+        let info = json!({"name": name, "version": "1"});
         let meta = (revision == NEW).then(|| {
             json!({
                 "io.modelcontextprotocol/protocolVersion": NEW,
@@ -319,4 +332,37 @@ fn a_skills_files_keep_their_bytes_and_open_once_a_person_has_called_it() {
     assert_eq!(read(&mut client, "form.png")["blob"], "iVBORw==");
     assert_eq!(read(&mut client, "SKILL.md")["text"], text);
     assert!(read(&mut client, "%2Eenv").is_null());
+}
+
+#[test]
+fn a_decline_from_codex_is_a_refusal_only_if_a_person_gave_it() {
+    for revision in [OLD, NEW] {
+        for (answer, waiting) in [
+            (json!({"action": "decline"}), 1),
+            (json!({"action": "accept", "content": {"approve": false}}), 0),
+        ] {
+            let sandbox = Sandbox::new();
+            let mut codex = Client::called("codex-mcp-client", &sandbox, &[], revision, answer);
+            let reply = codex.call("skill_create", new_skill());
+            assert_eq!(reply.contains("refused"), waiting == 0, "{reply}");
+            assert_eq!(sandbox.json(&["review"])["proposals"].as_array().unwrap().len(), waiting);
+        }
+    }
+}
+
+#[test]
+fn a_client_that_gives_each_argument_one_word_loses_none_unnoticed() {
+    let sandbox = Sandbox::new();
+    sandbox.skill("deploy", "Use when shipping", "Ship $ARGUMENTS.");
+    let mut client = Client::called("claude-code", &sandbox, &[], OLD, Value::Null);
+    let prompt = client.request("prompts/list", json!({}))["prompts"][0].clone();
+    let mut typed = |text: &str| {
+        let names = each(&prompt["arguments"], "name").into_iter().map(str::to_owned);
+        let arguments: Value = names.zip(text.split(' ')).collect();
+        let got = client.request("prompts/get", json!({"name": "deploy", "arguments": arguments}));
+        got["messages"][0]["content"]["text"].as_str().unwrap().to_owned()
+    };
+    let text = "version 1.2 of the api to each of our eleven regions";
+    assert_eq!(typed(text), format!("Ship {text}."));
+    assert!(typed(&"word ".repeat(40)).contains("cut short"));
 }

@@ -59,14 +59,14 @@ fn global_options_are_carried_over_and_a_later_run_replaces_them() {
     sandbox.json(&["setup", "claude", "--agent", "old"]);
     sandbox.json(&["--state", "my state", "setup", "claude", "--memory"]);
     let state = dunce::canonicalize(sandbox.path("project")).unwrap().join("my state");
-    let arguments = json!(["mcp", "--host", "claude", "--memory", "--state", state]);
+    let arguments = json!(["mcp", "--host", "claude", "--compact", "--memory", "--state", state]);
     assert_eq!(parsed(&sandbox, "home/.claude.json")["mcpServers"]["skillbook"]["args"], arguments);
 
     let groups =
         parsed(&sandbox, "home/.claude/settings.json")["hooks"]["UserPromptSubmit"].clone();
     assert_eq!(groups.as_array().unwrap().len(), 1);
     let words = shlex::split(groups[0]["hooks"][0]["command"].as_str().unwrap()).unwrap();
-    assert_eq!(json!(words[2..]), json!(arguments.as_array().unwrap()[1..]));
+    assert_eq!(json!(words[2..]), json!(["--host", "claude", "--memory", "--state", state]));
 
     let run = sandbox.run(&[
         "setup",

@@ -70,7 +70,9 @@ impl Plan {
             Part::Server => "mcp",
         };
         let start = [&self.setup.program, subcommand, "--host", self.host.id()];
-        Some(start.into_iter().map(str::to_owned).chain(self.setup.options.clone()).collect())
+        let profile = (part == Part::Server).then_some("--compact");
+        let words = start.into_iter().chain(profile).map(str::to_owned);
+        Some(words.chain(self.setup.options.clone()).collect())
     }
 
     /// The hook's [command](Self::command), as one line for a shell.

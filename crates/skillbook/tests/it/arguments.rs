@@ -50,7 +50,7 @@ proptest! {
 
     #[test]
     fn any_arguments_get_a_reply(
-        profile in prop::sample::select(vec![Profile::Default, Profile::Default, Profile::Rockbot]),
+        profile in prop::sample::select(vec![Profile::Default, Profile::Default, Profile::Rockbot, Profile::Compact]),
         calls in prop::collection::vec((any::<Index>(), prop::collection::vec(value(), 1..6)), 40),
     ) {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();

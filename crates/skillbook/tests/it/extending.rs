@@ -46,7 +46,7 @@ async fn a_profile_leaves_a_hosts_tool_out_unless_it_is_for_every_profile() {
         .tool_in_every_profile(Own("own_pager", Effect::Adds));
     for &profile in Profile::ALL {
         let expected: &[&str] = match profile {
-            Profile::Default => &["own_reader", "own_writer", "own_pager"],
+            Profile::Default | Profile::Compact => &["own_reader", "own_writer", "own_pager"],
             Profile::ReadOnly => &["own_reader", "own_pager"],
             _ => &["own_pager"],
         };
