@@ -3,6 +3,7 @@
 mod claude;
 mod codex;
 mod home;
+mod signed_in;
 
 use std::{
     fs,
@@ -43,8 +44,12 @@ impl Hosts {
     pub(crate) fn check(self, shell: &Shell, selection: &[&str]) -> Result<()> {
         cmd!(shell, "cargo build {selection...} --bin skillbook").run()?;
         self.installing.join().map_err(|_| anyhow!("the installation panicked"))??;
-        let checks: [(&str, Check); 3] =
-            [("Claude Code", claude::check), ("Codex", codex::check), ("the MCP SDK", sdk)];
+        let checks: [(&str, Check); 4] = [
+            ("Claude Code", claude::check),
+            ("Codex", codex::check),
+            ("the MCP SDK", sdk),
+            ("a signed-in agent as the model", signed_in::check),
+        ];
         for (name, check) in checks {
             let start = Instant::now();
             check(&self.target).with_context(|| format!("the check with {name} failed"))?;

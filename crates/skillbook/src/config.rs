@@ -126,7 +126,9 @@ impl Default for MemorySettings {
 #[serde(default)]
 #[non_exhaustive]
 pub struct ModelSettings {
-    /// The model's name, which also tells the provider.
+    /// The signed-in agent whose program serves as the model, in place of a provider's API.
+    pub command: Option<ModelCommand>,
+    /// The model's name, which also tells the provider. With a `command`, it is passed to that.
     pub name: Option<String>,
     /// An OpenAI-compatible endpoint.
     pub base_url: Option<String>,
@@ -134,6 +136,30 @@ pub struct ModelSettings {
     pub api_key_env: Option<String>,
     /// How many seconds one answer may take.
     pub timeout_seconds: Option<u64>,
+}
+
+/// An agent's program that can serve as the model. Its calls spend the user's plan.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum ModelCommand {
+    /// Claude Code.
+    Claude,
+    /// Codex.
+    Codex,
+    /// Gemini CLI.
+    Gemini,
+}
+
+impl ModelCommand {
+    /// The program's name.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Claude => "claude",
+            Self::Codex => "codex",
+            Self::Gemini => "gemini",
+        }
+    }
 }
 
 /// The `[prompt]` table.

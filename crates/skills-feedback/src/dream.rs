@@ -24,7 +24,7 @@ use std::{collections::HashSet, sync::Arc};
 use jiff::{SignedDuration, Timestamp};
 use skills_core::{BoxError, Catalog, Change, Model, Scope, SkillName, StoreError, async_trait};
 
-pub use self::outcome::{Action, Ending, Pass, Report, Status};
+pub use self::outcome::{Action, Ending, Pass, Progress, Report, Status};
 use crate::FeedbackStore;
 
 /// What a dream needs of the system around it.
@@ -51,6 +51,9 @@ pub trait DreamHost: Send + Sync {
 
     /// Sends a change down the write path. An error refuses this one change.
     async fn submit(&self, change: Change) -> Result<Submitted, BoxError>;
+
+    /// Is told of each call to the model, before it is made.
+    fn before_call(&self, _progress: Progress<'_>) {}
 }
 
 /// The former name of [`DreamHost`]. It is the same trait.

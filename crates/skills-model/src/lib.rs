@@ -4,6 +4,8 @@
 //!
 //! - With the feature `chat`, `ChatModel` is a [`Model`](skills_core::Model) on OpenAI, Anthropic,
 //!   Gemini, Ollama or any OpenAI-compatible URL. `ChatSettings` says which.
+//! - With the feature `command`, `CommandModel` is a [`Model`](skills_core::Model) on a coding agent
+//!   that the user is signed in to.
 //! - With the feature `embeddings`, `SentenceModel` is an [`Embedder`](skills_core::Embedder) that
 //!   runs on this machine's CPU, and `Hub` downloads one.
 //!
@@ -27,6 +29,8 @@
 
 #[cfg(feature = "chat")]
 mod chat;
+#[cfg(feature = "command")]
+mod command;
 #[cfg(feature = "embeddings")]
 mod embeddings;
 #[cfg(any(feature = "chat", feature = "embeddings"))]
@@ -34,5 +38,7 @@ mod http;
 
 #[cfg(feature = "chat")]
 pub use chat::{ChatError, ChatFailure, ChatModel, ChatSettings};
+#[cfg(feature = "command")]
+pub use command::{Agent, CommandModel};
 #[cfg(feature = "embeddings")]
 pub use embeddings::{EmbeddingError, Hub, SentenceModel};

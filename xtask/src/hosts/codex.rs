@@ -36,7 +36,7 @@ pub(super) fn check(target: &Path) -> Result<()> {
         _ => reply(calls.try_recv().ok()),
     });
     let home = Home::new(target, api)?;
-    home.write(CONFIG, &format!("{SETTINGS}base_url = {:?}\n", home.api.url()))?;
+    use_mock(&home)?;
     // Otherwise the first turn need not wait for the server, and a write needs a person.
     let waits = "mcp_servers.skillbook.required=true";
     let allows = "mcp_servers.skillbook.tools.skill_change.approval_mode='approve'";
@@ -76,8 +76,13 @@ pub(super) fn check(target: &Path) -> Result<()> {
     home.expect_sent(&[ROLLBACK.message], &[ROLLBACK.body, ALWAYS_ON, "mcp__skillbook"])
 }
 
+/// Makes the home's mock the provider.
+pub(super) fn use_mock(home: &Home) -> Result<()> {
+    home.write(CONFIG, &format!("{SETTINGS}base_url = {:?}\n", home.api.url()))
+}
+
 /// Records what a user's yes under `/hooks` records: the hash that Codex gives for each hook.
-fn trust_hooks(home: &Home) -> Result<()> {
+pub(super) fn trust_hooks(home: &Home) -> Result<()> {
     let mut command = home.command(&home.host("codex"));
     command.arg("app-server").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
     let mut server = command.spawn()?;

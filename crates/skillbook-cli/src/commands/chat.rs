@@ -68,6 +68,11 @@ impl Chat {
 
 /// The configured model, for a command that cannot do without.
 pub(super) fn required_model(book: &Skillbook) -> Result<Arc<dyn Model>> {
+    if let Some(command) = book.model_command() {
+        let cause = format!("the program `{}` cannot call Skillbook's tools", command.as_str());
+        let help = "this needs a provider's API: give `[model]` a `name`, and no `command`";
+        return Err(Problem::error("unusable-model", cause, help).into());
+    }
     let no_model = || {
         let file = book.environment().config_dir().map(|dir| dir.join("skillbook/config.toml"));
         let file = file.map(|file| format!("{} or ", file.display())).unwrap_or_default();

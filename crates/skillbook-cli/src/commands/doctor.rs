@@ -82,6 +82,9 @@ impl Findings {
         self.state = Some(book.maintenance().database().to_string());
         self.cache = book.library().cache_dir().map(shown);
         self.model.clone_from(&book.config().model.name);
+        if let Some(command) = book.model_command() {
+            self.model = Some(format!("the program `{}`", command.as_str()));
+        }
         self.write_folder = Some(shown(book.library().write_folder()));
 
         let catalog = book.catalog().await;

@@ -4,7 +4,8 @@ use std::io;
 
 use skillbook::{
     DreamOptions,
-    skills_feedback::dream::{Action, Ending, Report, Status},
+    config::ModelCommand,
+    skills_feedback::dream::{Action, Ending, Progress, Report, Status},
 };
 use skills_core::text::counted;
 
@@ -38,13 +39,19 @@ impl Dream {
             }
         };
         let speaker = app.speaker();
-        let dream = book.learning().dream_until(&speaker, options, interrupted);
-        let report = progress::during("Dreaming", dream).await?;
+        let learning = book.learning();
+        let report = if let Some(command) = book.model_command() {
+            let announce = |progress: Progress<'_>| announce(command, progress);
+            learning.dream_with_progress(&speaker, options, interrupted, &announce).await?
+        } else {
+            progress::during("Dreaming", learning.dream_until(&speaker, options, interrupted)).await?
+        };
         if app.json {
             output::json(&report)?;
         } else {
             show(&report.actions)?;
-            self.explain(&report, book.config().model.name.is_some());
+            let has_model = book.config().model.name.is_some() || book.model_command().is_some();
+            self.explain(&report, has_model);
         }
         Ok(Answer::Yes)
     }
@@ -64,7 +71,8 @@ impl Dream {
             _ if report.actions.is_empty() => "Nothing to do.",
             _ if self.dry_run => "This was a dry run, so nothing was changed.",
             _ if !has_model && count(Status::Candidate) > 0 => {
-                "The candidates need a model: set `[model]` in the configuration."
+                "The candidates need a model. To use the agent that you are signed in to, set \
+                 `[model]` `command = \"claude\"`, \"codex\" or \"gemini\" in the configuration."
             }
             _ => "",
         };
@@ -79,6 +87,22 @@ impl Dream {
             output::note("`skillbook undo` reverts what this dream applied.");
         }
     }
+}
+
+/// An agent's calls are slow and spend the user's plan, so each is told, and first their number.
+fn announce(command: ModelCommand, progress: Progress<'_>) {
+    let Progress { call, most_calls, action, .. } = progress;
+    if call == 1 {
+        output::note(&format!(
+            "This dream makes at most {} to `{}`, on your plan. Ctrl-C stops it, and the next \
+             dream goes on from there.",
+            counted(most_calls, "call"),
+            command.as_str()
+        ));
+    }
+    let subject =
+        if action.skills.is_empty() { action.reason.clone() } else { action.skills.join(", ") };
+    output::note(&format!("Call {call} of {most_calls}: {}, {subject}", action.kind));
 }
 
 fn show(actions: &[Action]) -> io::Result<()> {

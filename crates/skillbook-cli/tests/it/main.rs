@@ -16,6 +16,8 @@ mod limits;
 mod loading;
 mod managing;
 mod memory;
+#[cfg(unix)]
+mod model_command;
 mod moving;
 mod postgres;
 mod postgres_pooled;

@@ -7,7 +7,7 @@ use std::sync::{
 
 use jiff::{SignedDuration, Timestamp};
 use skills_core::{BoxError, Catalog, Change, SkillName, Speaker, async_trait};
-use skills_feedback::dream::{Closed, Dream, DreamHost, Ending, Options, Report, Submitted};
+use skills_feedback::dream::{Closed, Dream, DreamHost, Ending, Options, Progress, Report, Submitted};
 use skills_registry::Outcome;
 use tokio::sync::OnceCell;
 
@@ -41,6 +41,18 @@ impl Learning<'_> {
         options: DreamOptions,
         stop: impl Future<Output = ()>,
     ) -> Result<Report> {
+        self.dream_with_progress(speaker, options, stop, &|_| {}).await
+    }
+
+    /// Like [`dream_until`](Self::dream_until), and tells `progress` of each call to the model
+    /// before it is made.
+    pub async fn dream_with_progress(
+        self,
+        speaker: &Speaker,
+        options: DreamOptions,
+        stop: impl Future<Output = ()>,
+        progress: &(dyn Fn(Progress<'_>) + Sync),
+    ) -> Result<Report> {
         only_writers(speaker, "start a dream")?;
         let settings = &self.book.config().dream;
         let last_activity = self.last_activity().await?;
@@ -58,6 +70,7 @@ impl Learning<'_> {
             snapshot: OnceCell::new(),
             last_activity,
             is_stopped: AtomicBool::new(false),
+            progress,
         };
         let limits = self.dream_limits(options.dry_run).await?;
         let dream = Dream::new(self.store(), &host, self.book.0.scope.clone());
@@ -124,12 +137,17 @@ struct DreamContext<'a> {
     snapshot: OnceCell<Snapshot>,
     last_activity: Activity,
     is_stopped: AtomicBool,
+    progress: &'a (dyn Fn(Progress<'_>) + Sync),
 }
 
 #[async_trait]
 impl DreamHost for DreamContext<'_> {
     fn now(&self) -> Timestamp {
         self.book.now()
+    }
+
+    fn before_call(&self, progress: Progress<'_>) {
+        (self.progress)(progress);
     }
 
     async fn should_stop(&self) -> bool {

@@ -21,6 +21,10 @@ impl Learning<'_> {
 }
 
 async fn summarize_unknown(book: Skillbook, known: HashSet<Digest>) {
+    // A person's plan is not spent unannounced, so these are left to the dream.
+    if book.model_command().is_some() {
+        return;
+    }
     let Ok(Some(model)) = open_model(&book).await else { return };
     let catalog = book.load_catalog().await.catalog;
     let skills = blocking(move || in_need_of_a_summary(&catalog, &known)).await.unwrap_or_default();

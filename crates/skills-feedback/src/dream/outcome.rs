@@ -66,6 +66,18 @@ pub struct Action {
     pub id: Option<i64>,
 }
 
+/// A call to the model that a dream is about to make.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Progress<'a> {
+    /// Its number, from 1.
+    pub call: usize,
+    /// The most calls that this dream will make.
+    pub most_calls: usize,
+    /// The candidate that it is for.
+    pub action: &'a Action,
+}
+
 /// Why a dream ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]

@@ -11,7 +11,7 @@ use jiff::SignedDuration;
 use skills_core::{Catalog, Change, Digest, Edit, Model, StoreError, text};
 
 use super::{
-    Action, Dream, Ending, Pass, Report, Status, Submitted,
+    Action, Dream, Ending, Pass, Progress, Report, Status, Submitted,
     candidate::Candidate,
     draft,
     plan::Survey,
@@ -58,13 +58,15 @@ pub(super) struct Run<'a> {
     /// The skills that a change of this dream or a waiting proposal is about.
     touched: HashSet<String>,
     calls: usize,
+    /// The calls that its candidates need, or the cap if that is less.
+    most_calls: usize,
     failures_in_a_row: usize,
 }
 
 impl<'a> Run<'a> {
     pub(super) fn new(dream: &'a Dream<'a>, catalog: Arc<Catalog>) -> Self {
         let holder = format!("{:016x}", RandomState::new().hash_one(()));
-        Self { dream, catalog, holder, touched: HashSet::new(), calls: 0, failures_in_a_row: 0 }
+        Self { dream, catalog, holder, touched: HashSet::new(), calls: 0, most_calls: 0, failures_in_a_row: 0 }
     }
 
     pub(super) async fn all(mut self) -> Result<Report, StoreError> {
@@ -178,6 +180,8 @@ impl<'a> Run<'a> {
             !self.is_touched(found) && !closed.topics.contains(&found.change_topic())
         });
         let order = queue::order(&candidates, &marks, options.max_calls);
+        let asked = order.iter().filter(|at| candidates[**at].pass != Pass::Prune).count();
+        self.most_calls = asked.min(options.max_calls);
         Ok((candidates, order))
     }
 
@@ -191,6 +195,8 @@ impl<'a> Run<'a> {
             None => draft::prune(candidate),
             Some(model) => {
                 read(candidate).await?;
+                let call = self.calls + 1;
+                self.dream.host.before_call(Progress { call, most_calls: self.most_calls, action });
                 if candidate.pass == Pass::Summarize {
                     self.summarize(model, candidate).await?;
                     action.status = Status::Applied;
