@@ -16,6 +16,7 @@ mod proof;
 mod prune;
 mod question;
 mod queue;
+mod repetition;
 mod rewrites;
 mod run;
 
@@ -25,7 +26,7 @@ use jiff::{SignedDuration, Timestamp};
 use skills_core::{BoxError, Catalog, Change, Model, Scope, SkillName, StoreError, async_trait};
 
 pub use self::outcome::{Action, Ending, Pass, Progress, Report, Status};
-use crate::FeedbackStore;
+use crate::{FeedbackStore, Lesson};
 
 /// What a dream needs of the system around it.
 #[async_trait]
@@ -113,6 +114,7 @@ pub struct Dream<'a> {
     host: &'a dyn DreamHost,
     library: Scope,
     model: Option<&'a dyn Model>,
+    lessons: Arc<[Lesson]>,
     options: Options,
 }
 
@@ -120,12 +122,25 @@ impl<'a> Dream<'a> {
     /// A dream on the feedback of the sessions in the scope `library`. Without a model, it prunes
     /// and reports its other candidates.
     pub fn new(store: &'a dyn FeedbackStore, host: &'a dyn DreamHost, library: Scope) -> Self {
-        Self { store, host, library, model: None, options: Options::default() }
+        Self {
+            store,
+            host,
+            library,
+            model: None,
+            lessons: Arc::default(),
+            options: Options::default(),
+        }
     }
 
     /// Sets the model that drafts the changes.
     pub fn model(self, model: Option<&'a dyn Model>) -> Self {
         Self { model, ..self }
+    }
+
+    /// Sets the lessons in which it looks for requests that recur. It takes those of its library.
+    pub fn lessons(self, mut lessons: Vec<Lesson>) -> Self {
+        lessons.retain(|lesson| lesson.scope == self.library);
+        Self { lessons: lessons.into(), ..self }
     }
 
     /// Sets the limits.

@@ -16,6 +16,7 @@ use crate::{Prompt, Redacted};
 pub const MAX_LESSONS: usize = 5000;
 /// A kept prompt and a lesson are cut differently, so their starts tell whether they are one message.
 const OPENING_CHARS: usize = 200;
+const ID_DIGITS: usize = 8;
 
 /// How a [`Lesson`] came about, which says how far its skills can be trusted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -94,6 +95,11 @@ impl Lesson {
     /// Stores keep it, so it must not change from release to release.
     pub fn key(&self) -> Digest {
         Digest::of(format!("{}\0{}", self.scope, text::one_line(&self.text).to_lowercase()))
+    }
+
+    /// The start of its [key](Self::key), by which a skill cites it.
+    pub fn id(&self) -> String {
+        self.key().to_string().chars().take(ID_DIGITS).collect()
     }
 }
 

@@ -29,6 +29,12 @@ pub(crate) enum Feedback {
         #[arg(long, value_name = "ID")]
         session: Option<String>,
     },
+    /// Show the messages that a drafted skill cites
+    Lessons {
+        /// Their ids, from the skill's last line
+        #[arg(value_name = "ID", required = true)]
+        ids: Vec<String>,
+    },
     /// Erase feedback, kept prompts and their lessons: all of this project's, or with --speaker all of one person's
     Forget {
         /// Only the feedback with this id
@@ -56,6 +62,7 @@ impl Feedback {
             Self::Up(rate) => rate.run(app, &book, Thumb::Up).await,
             Self::Down(rate) => rate.run(app, &book, Thumb::Down).await,
             Self::List { session } => list(app, &book, session).await,
+            Self::Lessons { ids } => lessons(app, &book, &ids).await,
             Self::Forget { id, session } => forget(app, &book, id, session).await,
         }
     }
@@ -108,6 +115,27 @@ async fn list(app: &App, book: &Skillbook, session: Option<String>) -> Outcome {
         output::table(["ID", "DATE", "KIND", "SESSION", "SKILLS", "TEXT"], rows)?;
     }
     Ok(Answer::Yes)
+}
+
+async fn lessons(app: &App, book: &Skillbook, ids: &[String]) -> Outcome {
+    // They are pasted from a sentence.
+    let ids: Vec<_> = ids.iter().map(|id| id.trim_matches([',', '.']).to_owned()).collect();
+    let lessons = book.learning().cited_lessons(&app.speaker(), &ids).await?;
+    let mut documents = Vec::new();
+    for id in &ids {
+        let Some(lesson) = lessons.iter().find(|lesson| lesson.id() == *id) else {
+            output::warning(&format!("no lesson {} is kept in this project", one_line(id)));
+            continue;
+        };
+        documents.push(json!({"id": id, "session": lesson.session, "text": lesson.text}));
+        if !app.json {
+            output::text(&format!("{id}: {}", lesson.text))?;
+        }
+    }
+    if app.json {
+        output::json(&json!({"lessons": documents}))?;
+    }
+    Ok((documents.len() == ids.len()).into())
 }
 
 async fn forget(app: &App, book: &Skillbook, id: Option<u64>, session: Option<String>) -> Outcome {

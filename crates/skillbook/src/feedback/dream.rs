@@ -7,7 +7,9 @@ use std::sync::{
 
 use jiff::{SignedDuration, Timestamp};
 use skills_core::{BoxError, Catalog, Change, SkillName, Speaker, async_trait};
-use skills_feedback::dream::{Closed, Dream, DreamHost, Ending, Options, Progress, Report, Submitted};
+use skills_feedback::dream::{
+    Closed, Dream, DreamHost, Ending, Options, Progress, Report, Submitted,
+};
 use skills_registry::Outcome;
 use tokio::sync::OnceCell;
 
@@ -74,7 +76,7 @@ impl Learning<'_> {
         };
         let limits = self.dream_limits(options.dry_run).await?;
         let dream = Dream::new(self.store(), &host, self.book.0.scope.clone());
-        let dream = dream.model(model.as_deref()).options(limits);
+        let dream = dream.model(model.as_deref()).lessons(self.lessons().await?).options(limits);
 
         let mut running = std::pin::pin!(dream.run(host.catalog.clone()));
         tokio::select! {

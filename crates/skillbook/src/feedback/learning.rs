@@ -2,7 +2,7 @@
 
 use skills_core::Speaker;
 use skills_feedback::{
-    Feedback, LessonStore,
+    Feedback, Lesson, LessonStore,
     store::{Forget, Forgotten},
 };
 
@@ -37,6 +37,15 @@ impl<'a> Learning<'a> {
             }
         }
         Ok(all)
+    }
+
+    /// The lessons that a skill cites by these [ids](Lesson::id), as far as they are still kept.
+    /// They are people's words, so only an owner or admin may read them.
+    pub async fn cited_lessons(self, speaker: &Speaker, ids: &[String]) -> Result<Vec<Lesson>> {
+        only_writers(speaker, "read the lessons")?;
+        let mut lessons = self.lessons().await?;
+        lessons.retain(|lesson| lesson.scope == self.book.0.scope && ids.contains(&lesson.id()));
+        Ok(lessons)
     }
 
     /// Erases feedback, kept prompts, latest messages and the lessons that came of them. A member

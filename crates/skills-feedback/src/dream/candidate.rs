@@ -7,11 +7,11 @@ use std::{
 
 use skills_core::{Digest, Entry, SkillKey, layout};
 
-use super::Pass;
-use crate::Feedback;
+use super::{Pass, repetition};
+use crate::{Feedback, Lesson};
 
-/// The latest feedback that a model is shown for one candidate.
-const MAX_EVIDENCE: usize = 12;
+/// The most feedback or messages that a model is shown for one candidate.
+pub(super) const MAX_EVIDENCE: usize = 12;
 
 pub(super) type FeedbackBySkill<'a> = HashMap<&'a SkillKey, Vec<&'a Feedback>>;
 
@@ -22,7 +22,9 @@ pub(super) struct Candidate {
     /// For a merge, the one that stays comes first.
     pub(super) skills: Vec<Entry>,
     pub(super) evidence: Vec<Feedback>,
-    /// The topics of all the complaints behind an anti-pattern, shown to the model or not.
+    /// The requests that recur, oldest first.
+    pub(super) messages: Vec<Lesson>,
+    /// The topics of all the complaints or requests behind a new skill, shown to the model or not.
     pub(super) lessons: Vec<Digest>,
     pub(super) reason: String,
     /// Why it is only reported.
@@ -32,7 +34,15 @@ pub(super) struct Candidate {
 impl Candidate {
     pub(super) fn new(pass: Pass, skills: &[&Entry], reason: String) -> Self {
         let skills = skills.iter().copied().cloned().collect();
-        Self { pass, skills, evidence: Vec::new(), lessons: Vec::new(), reason, obstacle: None }
+        Self {
+            pass,
+            skills,
+            evidence: Vec::new(),
+            messages: Vec::new(),
+            lessons: Vec::new(),
+            reason,
+            obstacle: None,
+        }
     }
 
     pub(super) fn with_evidence(self, feedback: &[&Feedback]) -> Self {
@@ -43,7 +53,10 @@ impl Candidate {
     /// Names the question, and all that its answer depends on. A model words its answer anew each
     /// time, so it is the question that must not be asked twice.
     pub(super) fn topic(&self) -> Digest {
-        self.topic_at(self.skills.iter().map(|skill| skill.digest()))
+        match self.messages.first() {
+            Some(first) => repetition::topic(first),
+            None => self.topic_at(self.skills.iter().map(|skill| skill.digest())),
+        }
     }
 
     /// The topic if its skills had these versions.

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use skills_core::{
     ANTI_PATTERNS, Authorship, Catalog, Change, Edit, Entry, Origin, SkillName,
     format::{self, Revision},
-    text,
+    overlap, text,
 };
 
 use super::{
@@ -13,6 +13,7 @@ use super::{
     candidate::{Candidate, root},
     lessons, proof,
     question::Reply,
+    repetition,
 };
 use crate::Feedback;
 
@@ -42,7 +43,9 @@ pub(super) fn change(
         return Err("its body has frontmatter".into());
     }
     let mut revision = Revision::new(description, body);
-    if candidate.pass == Pass::AntiPattern || candidate.skills[0].is_anti_pattern() {
+    if candidate.pass == Pass::AntiPattern
+        || candidate.skills.first().is_some_and(|skill| skill.is_anti_pattern())
+    {
         let earlier = candidate.skills.iter().flat_map(|skill| lessons::cited(skill.body()));
         let new = candidate.evidence.iter().filter(|_| candidate.pass == Pass::AntiPattern);
         let ids: BTreeSet<_> = earlier.chain(new.map(|feedback| feedback.id)).collect();
@@ -54,6 +57,7 @@ pub(super) fn change(
 
     let edits = match (candidate.pass, candidate.skills.as_slice()) {
         (Pass::Parent, children) => vec![parent(catalog, children, reply, revision)?],
+        (Pass::Repetition, _) => vec![from_repetition(catalog, candidate, reply, revision)?],
         (_, []) if reply.name.starts_with("avoid-") => {
             vec![create(catalog, &reply.name, Some(ANTI_PATTERNS), &revision)?]
         }
@@ -78,6 +82,11 @@ pub(super) fn change(
         let ids: Vec<_> = candidate.evidence.iter().map(|f| format!("#{}", f.id)).collect();
         reason += &format!(" (feedback {})", ids.join(", "));
     }
+    // Nobody asked for such a skill, so a person always sees it first.
+    let is_guess = candidate.pass == Pass::Repetition;
+    if is_guess {
+        reason += &format!(" (lessons {})", repetition::ids(&candidate.messages));
+    }
     let is_persons = |edit: &Edit| {
         catalog.get(target(edit)).is_some_and(|entry| entry.notes.authorship != Authorship::Agent)
     };
@@ -86,7 +95,7 @@ pub(super) fn change(
         asker.chain([&feedback.speaker]).any(|speaker| !speaker.may_write())
     });
     let mut change = Change::new(Origin::Dream, reason, edits);
-    change.needs_review = is_members || change.edits.iter().any(is_persons);
+    change.needs_review = is_guess || is_members || change.edits.iter().any(is_persons);
     Ok(change)
 }
 
@@ -125,6 +134,22 @@ fn parent(
     let shared =
         children[0].category().filter(|c| children.iter().all(|e| e.category() == Some(c)));
     create(catalog, &reply.name, shared, &revision)
+}
+
+fn from_repetition(
+    catalog: &Catalog,
+    candidate: &Candidate,
+    reply: &Reply,
+    mut revision: Revision,
+) -> Result<Edit, String> {
+    // Its skill may have been written since the messages were.
+    let entries: Vec<_> = catalog.entries().iter().collect();
+    if let Some(similar) = overlap::closest_by_heading(&entries, &reply.name, &reply.description) {
+        return Err(format!("{} covers much the same", similar.name()));
+    }
+    let source = repetition::source_line(&candidate.messages);
+    revision.body = Some(format!("{}\n\n{source}", reply.body.trim()));
+    create(catalog, &reply.name, None, &revision)
 }
 
 /// Rewrites `kept` so that the names of `gone` load it, and points others' links at it.

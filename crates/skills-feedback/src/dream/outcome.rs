@@ -23,6 +23,8 @@ pub enum Pass {
     Parent,
     /// Writes a missing summary.
     Summarize,
+    /// Drafts a skill for what a person has spelled out in several sessions.
+    Repetition,
 }
 
 /// What became of a candidate.

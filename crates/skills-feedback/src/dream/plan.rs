@@ -8,14 +8,15 @@ use skills_core::{Authorship, Catalog, Digest, Entry, Layer, overlap::Space};
 use super::{
     Options, Pass,
     candidate::{Candidate, FeedbackBySkill},
-    families, lessons, merges, prune, rewrites,
+    families, lessons, merges, prune, repetition, rewrites,
 };
-use crate::{Feedback, store::Mark};
+use crate::{Feedback, Lesson, store::Mark};
 
 /// What the candidates are found from.
 pub(super) struct Survey<'a> {
     pub(super) catalog: &'a Catalog,
     pub(super) feedback: &'a [Feedback],
+    pub(super) lessons: &'a [Lesson],
     pub(super) marks: &'a HashMap<Digest, Mark>,
     pub(super) now: Timestamp,
     pub(super) options: &'a Options,
@@ -40,6 +41,7 @@ impl Survey<'_> {
         all.extend(rewrites::candidates(&writable, &by_skill));
         all.extend(families::candidates(self.catalog, &writable, &space));
         all.extend(self.unsummarized());
+        all.extend(repetition::candidates(self.lessons, self.marks));
         all.retain(|candidate| self.marks.get(&candidate.topic()) != Some(&Mark::Settled));
         all.sort_by_key(|candidate| candidate.pass);
         all

@@ -48,10 +48,20 @@ pub(super) fn check(candidate: &Candidate, reply: &Reply) -> Result<(), String> 
     let sources = sources(candidate, &reply.name);
     let is_invented = |fact: &Fact| matches!(fact, Fact::Literal(literal) if literal.split(' ').any(|word| !holds(&sources, &bare(word).to_lowercase())));
     refuse("it invents", new.facts.iter().filter(|fact| is_invented(fact)).cloned())?;
-    match candidate.evidence.iter().find(|feedback| quotes(&new, feedback, &originals)) {
-        Some(feedback) => Err(format!("it quotes feedback #{}", feedback.id)),
-        None => Ok(()),
+    for feedback in &candidate.evidence {
+        let asked = feedback.exchange.iter().map(|exchange| &exchange.message);
+        if asked.chain([&feedback.text]).any(|said| quotes(&new, said, QUOTED_WORDS, &originals)) {
+            return Err(format!("it quotes feedback #{}", feedback.id));
+        }
     }
+    for lesson in &candidate.messages {
+        // A short message must not be there whole.
+        let length = words(&lesson.text).filter(|word| !word.is_empty()).count();
+        if quotes(&new, &lesson.text, length.clamp(1, QUOTED_WORDS), &originals) {
+            return Err(format!("it quotes lesson {}", lesson.id()));
+        }
+    }
+    Ok(())
 }
 
 fn refuse(fault: &str, facts: impl Iterator<Item = Fact>) -> Result<(), String> {
@@ -140,14 +150,15 @@ fn sources(candidate: &Candidate, name: &str) -> String {
             feedback.exchange.iter().flat_map(|e| [e.message.as_str(), e.answer.as_str()]);
         exchange.chain([feedback.text.as_str()])
     });
+    let messages = candidate.messages.iter().map(|lesson| lesson.text.as_str());
     // Markdown's escapes are in a skill's text, but not in what is read from it.
     let read = candidate.skills.iter().flat_map(|skill| Reading::of(skill.body()).statements);
-    let all = skills.chain(feedback).chain([name]).map(str::to_owned).chain(read);
+    let all = skills.chain(feedback).chain(messages).chain([name]).map(str::to_owned).chain(read);
     all.collect::<Vec<_>>().join("\n").to_lowercase()
 }
 
-/// Whether the text repeats someone's words at length. A command that they gave is no quotation.
-fn quotes(new: &Reading, feedback: &Feedback, originals: &[String]) -> bool {
+/// Whether the text has `length` of someone's words in a row. A command is no quotation.
+fn quotes(new: &Reading, said: &str, length: usize, originals: &[String]) -> bool {
     let plain = |text: &str| {
         words(text).filter(|w| !w.is_empty()).collect::<Vec<_>>().join(" ").to_lowercase()
     };
@@ -155,12 +166,8 @@ fn quotes(new: &Reading, feedback: &Feedback, originals: &[String]) -> bool {
     let text = plain(&new.statements.join(" "));
     let known = plain(&originals.join(" "));
     let literals: Vec<_> = literals.map(Fact::text).collect();
-    let said = feedback.exchange.iter().map(|exchange| &exchange.message).chain([&feedback.text]);
-    said.into_iter().any(|said| {
-        let said =
-            plain(&literals.iter().fold(said.to_string(), |said, l| said.replace(l, " code ")));
-        let said: Vec<_> = said.split(' ').collect();
-        let mut runs = said.windows(QUOTED_WORDS);
-        runs.any(|run| text.contains(&run.join(" ")) && !known.contains(&run.join(" ")))
-    })
+    let said = plain(&literals.iter().fold(said.to_owned(), |said, l| said.replace(l, " code ")));
+    let said: Vec<_> = said.split(' ').collect();
+    let mut runs = said.windows(length);
+    runs.any(|run| text.contains(&run.join(" ")) && !known.contains(&run.join(" ")))
 }

@@ -5,7 +5,7 @@ use serde_json::json;
 use skills_core::{model::Request, text};
 
 use super::{Pass, candidate::Candidate};
-use crate::{Feedback, summary::shown};
+use crate::{Feedback, Lesson, summary::shown};
 
 /// A model's answer. It can name no action: what is done with the text is the candidate's to say.
 #[derive(Debug, Deserialize)]
@@ -45,10 +45,12 @@ pub(super) fn request(candidate: &Candidate) -> Request {
         Pass::Merge => include_str!("prompts/merge.md"),
         Pass::Expand => include_str!("prompts/expand.md"),
         Pass::Parent => include_str!("prompts/parent.md"),
+        Pass::Repetition => include_str!("prompts/repetition.md"),
         _ => include_str!("prompts/optimize.md"),
     };
     let skills = candidate.skills.iter().map(|entry| shown(entry));
-    let data: Vec<_> = skills.chain(candidate.evidence.iter().map(told)).collect();
+    let mut data: Vec<_> = skills.chain(candidate.evidence.iter().map(told)).collect();
+    data.extend(candidate.messages.iter().map(asked));
     let mut request =
         Request::new([include_str!("prompts/rules.md"), task].concat(), data.join("\n\n"));
     let string = json!({ "type": "string" });
@@ -65,6 +67,10 @@ pub(super) fn request(candidate: &Candidate) -> Request {
         "additionalProperties": false,
     }));
     request
+}
+
+fn asked(lesson: &Lesson) -> String {
+    format!("<feedback kind=\"request\">\n{}\n</feedback>", text::defuse(&lesson.text))
 }
 
 fn told(feedback: &Feedback) -> String {

@@ -66,7 +66,15 @@ pub(super) struct Run<'a> {
 impl<'a> Run<'a> {
     pub(super) fn new(dream: &'a Dream<'a>, catalog: Arc<Catalog>) -> Self {
         let holder = format!("{:016x}", RandomState::new().hash_one(()));
-        Self { dream, catalog, holder, touched: HashSet::new(), calls: 0, most_calls: 0, failures_in_a_row: 0 }
+        Self {
+            dream,
+            catalog,
+            holder,
+            touched: HashSet::new(),
+            calls: 0,
+            most_calls: 0,
+            failures_in_a_row: 0,
+        }
     }
 
     pub(super) async fn all(mut self) -> Result<Report, StoreError> {
@@ -108,7 +116,7 @@ impl<'a> Run<'a> {
     }
 
     async fn work(&mut self) -> Result<Report, StoreError> {
-        let Dream { store, host, library, model, options } = self.dream;
+        let Dream { store, host, library, model, options, .. } = self.dream;
         let (candidates, order) = match self.plan().await {
             Ok(plan) => plan,
             Err(Halt::Store(error)) => return Err(error),
@@ -163,12 +171,14 @@ impl<'a> Run<'a> {
         let feedback = store.list(std::slice::from_ref(library)).await?;
         let marks = store.marks(library).await?;
         let catalog = self.catalog.clone();
+        let lessons = self.dream.lessons.clone();
         let now = host.now();
         let limits = options.clone();
         let survey = tokio::task::spawn_blocking(move || {
             let survey = Survey {
                 catalog: &catalog,
                 feedback: &feedback,
+                lessons: &lessons,
                 marks: &marks,
                 now,
                 options: &limits,
