@@ -65,11 +65,17 @@ impl Skillbook {
         self.index_with(Arc::new(catalog), has_state, |_, catalog| Index::build(catalog)).await
     }
 
+    /// A snapshot of an index that was made elsewhere, such as an edited one.
+    #[cfg(feature = "registry")]
+    pub(crate) async fn snapshot_of(&self, index: Index) -> Result<Snapshot> {
+        self.index_with(index.catalog().clone(), true, |_, _| index).await
+    }
+
     async fn index_with(
         &self,
         catalog: Arc<Catalog>,
         has_state: bool,
-        make_index: fn(&Indexer, Arc<Catalog>) -> Index,
+        make_index: impl FnOnce(&Indexer, Arc<Catalog>) -> Index + Send + 'static,
     ) -> Result<Snapshot> {
         let mut lessons = Arc::<Lessons>::default();
         let mut outage = None;

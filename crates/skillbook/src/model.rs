@@ -34,7 +34,9 @@ impl Skillbook {
         }
         let name = command.as_str();
         let Some(program) = self.environment().which(name) else {
-            return Err(unusable(&format!("the model is the program `{name}`, which is not on PATH")));
+            return Err(unusable(&format!(
+                "the model is the program `{name}`, which is not on PATH"
+            )));
         };
         let agent = match command {
             ModelCommand::Claude => Agent::Claude,

@@ -3,6 +3,7 @@
 mod changes;
 mod session;
 mod stored;
+mod trial;
 
 use std::sync::Arc;
 

@@ -1,5 +1,7 @@
 //! Trigger tests: prompts that should, and should not, recall a skill.
 
+mod queries;
+
 use serde::{Deserialize, Serialize};
 use skills_core::{Problem, ResourceError, Skill, format};
 use toml::Spanned;
@@ -96,7 +98,7 @@ pub struct Outcome {
     pub why: Explanation,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct File {
     skill: Option<String>,
@@ -122,7 +124,14 @@ impl TriggerTests {
     /// What the file is called when it lies beside a `SKILL.md`.
     pub const FILE_NAME: &str = "triggers.toml";
 
-    /// Reads a file. Cases that name no skill, in a file that names none, are about `skill`.
+    /// The text of a first file for a new skill, in which `prompt` should recall it.
+    pub fn starter(prompt: &str) -> String {
+        let prompt = toml::Value::from(prompt).to_string();
+        include_str!("triggers/starter.toml").replace("\"{prompt}\"", &prompt)
+    }
+
+    /// Reads a file, of TOML or of the form `[{"query": "…", "should_trigger": true}]`. Cases that
+    /// name no skill, in a file that names none, are about `skill`.
     ///
     /// The problem has a line but no path, which only the caller knows.
     pub fn parse(bytes: &[u8], skill: Option<&str>) -> Result<Self, Problem> {
@@ -132,11 +141,8 @@ impl TriggerTests {
         }
         let line_ends: Vec<_> = text.match_indices('\n').map(|(at, _)| at).collect();
         let line_at = |offset: usize| line_ends.partition_point(|end| *end < offset) + 1;
-        let file: File = toml::from_str(&text).map_err(|error| {
-            let help = "write TOML, such as `should = [\"a prompt\"]` and `should_not = [...]`";
-            let offset = error.span().map_or(0, |span| span.start);
-            Problem::error(CODE, error.message(), help).within(&text, offset)
-        })?;
+        let file =
+            if queries::is_list(&text) { File::from_json(&text)? } else { File::from_toml(&text)? };
 
         let plain = |recalls| {
             move |prompt| Table { skill: None, prompt, recalls: Some(recalls), tools: Vec::new() }
@@ -146,7 +152,7 @@ impl TriggerTests {
         tables.extend(file.should_not.into_iter().map(plain(false)));
         tables.sort_by_key(|table| table.prompt.span().start);
         if tables.is_empty() {
-            let help = "add prompts under `should` or `should_not`";
+            let help = "add prompts under `should` or `should_not`, or in JSON as `query`";
             return Err(Problem::error(CODE, "the file has no cases", help));
         }
         let skill = file.skill.as_deref().or(skill);
@@ -170,10 +176,34 @@ impl TriggerTests {
     }
 }
 
+impl File {
+    fn from_toml(text: &str) -> Result<Self, Problem> {
+        toml::from_str(text).map_err(|error| {
+            let help = "write TOML, such as `should = [\"a prompt\"]` and `should_not = [...]`";
+            let offset = error.span().map_or(0, |span| span.start);
+            Problem::error(CODE, error.message(), help).within(text, offset)
+        })
+    }
+
+    fn from_json(text: &str) -> Result<Self, Problem> {
+        let mut file = Self::default();
+        for (offset, item) in queries::parse(text)? {
+            file.case.push(Table {
+                skill: item.skill,
+                prompt: Spanned::new(offset..offset, item.query),
+                recalls: Some(item.should_trigger),
+                tools: Vec::new(),
+            });
+        }
+        Ok(file)
+    }
+}
+
 impl Table {
     fn into_case(self, skill: Option<&str>, line: usize) -> Result<Case, Problem> {
         let Some(skill) = self.skill.or(skill.map(str::to_owned)) else {
-            let help = "put `skill = \"its-name\"` at the top of the file, or in the case";
+            let help = "put the file in the skill's folder, give `--skill NAME`, or in TOML write \
+                `skill = \"its-name\"` at the top";
             return Err(Problem::error(CODE, "the case names no skill", help));
         };
         let prompt = self.prompt.into_inner();

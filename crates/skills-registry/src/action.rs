@@ -42,4 +42,6 @@ pub enum Action {
     DisableAll { names: Vec<String>, scope: Scope },
     /// As `Enable`, for several names in one change. One unknown name refuses them all.
     EnableAll { names: Vec<String>, scope: Option<Scope> },
+    /// As [`Edit::Create`](skills_core::Edit::Create), with the text of a `triggers.toml` beside it.
+    CreateWithTests { name: String, category: Option<String>, text: String, tests: String },
 }

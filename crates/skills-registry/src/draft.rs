@@ -85,6 +85,9 @@ impl Drafter {
             Action::Import { name, category, agent, bundle } => {
                 self.import(&name, category, agent, bundle.node)
             }
+            Action::CreateWithTests { name, category, text, tests } => {
+                self.create_with_tests(&name, category, text, tests)
+            }
             Action::Delete { name } => self.delete(&self.find(&name)?, None),
             Action::DeleteOwn { agent, name } => self.delete_own(&agent, &name),
             Action::Pin { name, pinned } => self.pin(&name, pinned),

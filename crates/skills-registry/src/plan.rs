@@ -3,6 +3,7 @@
 //! A proposal, a history row and an undo are all one of these. Its JSON form is a stored format.
 
 mod diff;
+mod edits;
 
 use std::{
     collections::{BTreeMap, BTreeSet},

@@ -205,7 +205,9 @@ impl Registry {
             snapshot,
             catalog: call.catalog.clone(),
             origin,
-            keeps_bytes: origin == Origin::Person && matches!(request, Request::Action(_)),
+            keeps_bytes: origin == Origin::Person
+                && matches!(request, Request::Action(_))
+                && !matches!(request, Request::Action(Action::CreateWithTests { .. })),
             imported,
             draft: Draft::default(),
         };

@@ -87,7 +87,8 @@ fn serves_a_dream(home: &Home, agent: &str) -> Result<()> {
 fn dream(home: &Home) -> Result<Value> {
     let path = env::var_os("PATH").unwrap_or_default();
     let path = env::join_paths([home.host("")].into_iter().chain(env::split_paths(&path)))?;
-    let output = home.command(&home.skillbook).env("PATH", path).args(["dream", "--json"]).output()?;
+    let output =
+        home.command(&home.skillbook).env("PATH", path).args(["dream", "--json"]).output()?;
     let notes = String::from_utf8_lossy(&output.stderr);
     ensure!(notes.contains("at most 2 calls"), "the calls were not announced: {notes}");
     Ok(serde_json::from_slice(&output.stdout)?)

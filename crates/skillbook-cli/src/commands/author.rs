@@ -8,9 +8,10 @@ use std::{
 use serde_json::json;
 use skillbook::{
     Skillbook,
+    skills_recall::TriggerTests,
     skills_registry::{Action, Bundle, template},
 };
-use skills_core::{Catalog, Change, Edit, Entry, HiddenBy, Layer, Lookup, Origin, SkillName};
+use skills_core::{Catalog, Entry, HiddenBy, Layer, Lookup, SkillName};
 
 use super::{changed, show};
 use crate::{
@@ -49,14 +50,21 @@ impl New {
     pub(crate) async fn run(self, app: &App) -> Outcome {
         let (book, name) = (app.open().await?, SkillName::portable(&self.name)?);
         let text = template(&name, self.description.as_deref());
-        let edit = Edit::Create { name: name.clone(), category: self.category, text };
-        let outcome = book
-            .changes()
-            .submit(&app.speaker(), Change::new(Origin::Person, "", vec![edit]))
-            .await?;
+        let tests = TriggerTests::starter(&first_prompt(&name, self.description.as_deref()));
+        let category = self.category;
+        let action = Action::CreateWithTests { name: self.name, category, text, tests };
+        let outcome = book.changes().perform(&app.speaker(), action).await?;
         changed::report(app, &outcome)?;
         locate(&book, &book.catalog().await, &name);
         Ok(Answer::Yes)
+    }
+}
+
+/// A message that should recall a new skill, from the little that is known of it.
+fn first_prompt(name: &str, description: Option<&str>) -> String {
+    match description {
+        Some(text) => text.strip_prefix("Use when ").unwrap_or(text).to_owned(),
+        None => name.replace('-', " "),
     }
 }
 

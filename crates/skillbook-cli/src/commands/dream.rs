@@ -44,7 +44,8 @@ impl Dream {
             let announce = |progress: Progress<'_>| announce(command, progress);
             learning.dream_with_progress(&speaker, options, interrupted, &announce).await?
         } else {
-            progress::during("Dreaming", learning.dream_until(&speaker, options, interrupted)).await?
+            progress::during("Dreaming", learning.dream_until(&speaker, options, interrupted))
+                .await?
         };
         if app.json {
             output::json(&report)?;

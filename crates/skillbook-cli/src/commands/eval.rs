@@ -16,8 +16,11 @@ use crate::{app::App, exit::Outcome, input, output};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Eval {
-    /// A file of trigger tests [default: the triggers.toml beside each skill]
+    /// A TOML or JSON file of trigger tests [default: the triggers.toml beside each skill]
     file: Option<PathBuf>,
+    /// The skill that the file is about, if it neither names one nor lies in one's folder
+    #[arg(long, value_name = "NAME", requires = "file")]
+    skill: Option<String>,
     #[command(flatten)]
     with_model: model::WithModel,
 }
@@ -29,7 +32,7 @@ impl Eval {
         output::failures(&snapshot.problems());
         let of_project = book.library().project_snapshot().await?;
         let files = match &self.file {
-            Some(path) => vec![read(path, snapshot.catalog())?],
+            Some(path) => vec![read(path, self.skill.as_deref(), snapshot.catalog())?],
             None => beside_skills(&of_project, &snapshot)?,
         };
         if self.with_model.model {
@@ -63,12 +66,14 @@ impl Eval {
     }
 }
 
-/// A file in a skill's folder is about that skill, unless it names another.
-fn read(path: &Path, catalog: &Catalog) -> Result<TriggerTests> {
+/// A file in or below a skill's folder is about that skill, unless it names another.
+fn read(path: &Path, named: Option<&str>, catalog: &Catalog) -> Result<TriggerTests> {
     let bytes = input::file(path)?;
     let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let folder = real.parent().and_then(Path::file_name).and_then(|name| name.to_str());
-    let skill = folder.filter(|name| catalog.get(name).is_some());
+    let beside = folder.filter(|name| catalog.get(name).is_some());
+    let above = real.ancestors().find(|folder| folder.join("SKILL.md").is_file());
+    let skill = named.or(beside).or_else(|| above?.file_name()?.to_str());
     Ok(TriggerTests::parse(&bytes, skill).map_err(|problem| problem.at(path))?)
 }
 

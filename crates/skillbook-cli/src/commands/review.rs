@@ -1,5 +1,7 @@
 //! `skillbook review`
 
+mod trial;
+
 use std::io::{self, Write};
 
 use anyhow::{Result, bail, ensure};
@@ -10,6 +12,7 @@ use skillbook::{
     skills_registry::{Decision, Proposal, Question},
 };
 
+use self::trial::Trial;
 use super::changed::{self, Listed};
 use crate::{
     app::App,
@@ -67,15 +70,18 @@ impl Review {
 
 async fn list(app: &App, book: &Skillbook) -> Outcome {
     let proposals = book.changes().registry().proposals().await?;
+    let trial = Trial::of(book, &proposals).await;
     if app.json {
-        let listed: Vec<_> = proposals.iter().map(document).collect();
+        let mut listed: Vec<_> = proposals.iter().map(document).collect();
+        trial.add_to(&mut listed);
         output::json(&json!({"proposals": listed}))?;
         return Ok(Answer::Yes);
     }
     let mut out = io::stdout().lock();
     for proposal in &proposals {
         let heading = style(format!("Proposal {}", proposal.change.id)).bold().underlined();
-        write!(out, "{heading}\n{}", consent::describe(&question(proposal), Style::new()))?;
+        let question = trial.warning_in(question(proposal), proposal);
+        write!(out, "{heading}\n{}", consent::describe(&question, Style::new()))?;
         if let Some(cause) = &proposal.stale {
             writeln!(out, "{}: {cause} It can only be rejected.", style("stale").red().bold())?;
         }
@@ -114,7 +120,8 @@ async fn ask(book: &Skillbook, id: i64) -> Result<Decision> {
     if let Some(cause) = &proposal.stale {
         bail!("proposal {id} is stale, so it can only be rejected: {cause}");
     }
-    Ok(consent::decide(&question(&proposal))?)
+    let trial = Trial::of(book, std::slice::from_ref(&proposal)).await;
+    Ok(consent::decide(&trial.warning_in(question(&proposal), &proposal))?)
 }
 
 async fn reject(app: &App, book: &Skillbook, id: i64, reason: Option<String>) -> Outcome {

@@ -24,6 +24,7 @@ mod postgres_pooled;
 mod reading;
 mod recalling;
 mod releases;
+mod repetition;
 mod reporting;
 mod sandbox;
 mod semantic;
@@ -32,5 +33,6 @@ mod setting_up;
 mod state;
 #[cfg(unix)]
 mod terminal;
+mod triggers;
 #[cfg(feature = "supply")]
 mod vetting;

@@ -88,6 +88,19 @@ impl Drafter {
         self.write("create", kept, node)
     }
 
+    pub(super) fn create_with_tests(
+        &mut self,
+        name: &str,
+        category: Option<String>,
+        text: String,
+        tests: String,
+    ) -> Result<()> {
+        let name = SkillName::portable(name)?;
+        check_name_is_unused(&self.catalog, &name)?;
+        let folder = Node::folder([("triggers.toml".to_owned(), Node::file(tests))]);
+        self.create(name, category, folder.with_source(text.into_bytes()))
+    }
+
     pub(super) fn update(&mut self, entry: &Entry, base: Digest, text: String) -> Result<()> {
         let kept = self.open(entry, Extent::Markdown)?;
         check_base(entry, base, kept.digest())?;

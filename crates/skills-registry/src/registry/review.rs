@@ -3,7 +3,7 @@
 use std::{collections::HashSet, sync::Arc};
 
 use serde::Serialize;
-use skills_core::Catalog;
+use skills_core::{Catalog, Edit};
 
 use super::{Call, Logged, Outcome, Registry, blocking, log::Head, remark};
 use crate::{
@@ -22,6 +22,9 @@ pub struct Proposal {
     pub change: Logged,
     /// The exact change and its place, as a unified diff that is safe to print.
     pub diff: String,
+    /// What it does to the Markdown of skills, so that it can be tried before it is approved.
+    #[serde(skip)]
+    pub edits: Vec<Edit>,
     /// Why it can no longer be approved, if that is so.
     pub stale: Option<String>,
     /// The new content of each file that it adds or alters, with its `/`-separated path in the
@@ -114,10 +117,11 @@ impl Registry {
         let files = plan.written_files();
         let origin = row.1.origin;
         let config = self.config.clone();
+        let edits = plan.edits();
         let fits =
             blocking(move || plan.recheck(origin, &config, &snapshot, &Catalog::default())).await?;
         let stale = fits.err().map(|cause| skills_core::text::one_line(&cause.to_string()));
-        Ok(Proposal { change: Logged::new(row), diff, stale, files })
+        Ok(Proposal { change: Logged::new(row), diff, edits, stale, files })
     }
 }
 
