@@ -23,7 +23,9 @@ mod manual;
 mod mcp;
 mod memory;
 mod prompt;
+mod ranking;
 mod recall;
+mod replay;
 mod report;
 mod review;
 mod setup;
@@ -60,8 +62,10 @@ pub(crate) enum Command {
     Why(why::Why),
     /// Show what the latest turns were given
     Log(log::Log),
-    /// Teach recall from labelled examples, or erase what it has learned
+    /// Teach recall from your past sessions or from examples, or erase what it has learned
     Learn(learn::Learn),
+    /// Show what recall would have added to your past sessions
+    Replay(replay::Replay),
     /// Test which prompts recall which skills
     Eval(eval::Eval),
     /// Get the model and embed the skills, for semantic recall
@@ -139,6 +143,7 @@ impl Command {
             Self::Why(command) => command.run(app).await,
             Self::Log(command) => command.run(app).await,
             Self::Learn(command) => command.run(app).await,
+            Self::Replay(command) => command.run(app).await,
             Self::Eval(command) => command.run(app).await,
             Self::Embed(command) => command.run(app).await,
             Self::Tools(command) => command.run(app).await,

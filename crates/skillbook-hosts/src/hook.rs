@@ -10,7 +10,7 @@
 mod answer;
 mod call;
 mod event;
-mod input;
+pub(crate) mod input;
 pub(crate) mod protocol;
 mod responder;
 

@@ -10,6 +10,7 @@ use crate::{
     View,
     hook::{Answer, Event},
     setup::{Diagnosis, Plan},
+    transcript::Listing,
 };
 
 /// What Skillbook must know of another agent to run inside it.
@@ -65,6 +66,14 @@ pub trait Host: Debug + Send + Sync {
 
     /// The id of the session that started an MCP server, if the server's variables have it.
     fn server_session(&self, _environment: &Environment) -> Option<String> {
+        None
+    }
+
+    // Its past sessions.
+
+    /// The transcripts of its sessions, in every project. Only their beginnings are read.
+    /// `None` if Skillbook cannot read this host's.
+    fn transcripts(&self, _environment: &Environment) -> Option<Listing> {
         None
     }
 

@@ -8,6 +8,7 @@
 //! | see the skills as a host does | [`View`] |
 //! | answer one of its hook's events | [`hook::Call`] and [`hook::Responder`] |
 //! | register Skillbook with it, and check that | [`setup::Setup`] and [`Host::diagnose`] |
+//! | learn from its past sessions, or replay them | [`history::Archive`] |
 //! | add a host | [`Host`] |
 //!
 //! ```
@@ -40,11 +41,13 @@
 
 #[doc(hidden)]
 pub mod draft;
+pub mod history;
 pub mod hook;
 mod host;
 mod hosts;
 pub mod settings;
 pub mod setup;
+pub mod transcript;
 mod view;
 
 pub use host::Host;

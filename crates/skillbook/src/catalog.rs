@@ -65,10 +65,11 @@ impl Skillbook {
         }
 
         let pushes = journal.pushes(&self.0.scopes).await?;
-        Ok(catalog.clone().annotated(|entry, notes| {
+        let catalog = catalog.clone().annotated(|entry, notes| {
             let key = entry.key();
             notes.usage = usage.get(&key).copied().unwrap_or_default();
             notes.pushes = pushes.get(&key).copied().unwrap_or_default();
-        }))
+        });
+        feedback::add_past_uses(self, catalog).await
     }
 }

@@ -1,6 +1,8 @@
 //! Wires in feedback, what recall learns from use, summaries and the dream.
 
 mod dream;
+mod history;
+mod labelling;
 mod learning;
 mod lesson_index;
 mod session;
@@ -8,14 +10,15 @@ mod summaries;
 mod teaching;
 mod timer;
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
-use jiff::Timestamp;
-use skills_core::{Catalog, Model, Speaker, StoreError};
-use skills_feedback::{LessonStore, store::Forget};
+use jiff::{Timestamp, civil::Date};
+use skills_core::{Catalog, Model, Scope, Speaker, StoreError};
+use skills_feedback::{LessonStore, history::HistoryStore, store::Forget};
 
 pub use self::{
     dream::DreamOptions,
+    history::{Forgotten, History, Kept},
     learning::Learning,
     teaching::{Example, Taught, UnknownSkill},
     timer::DreamTimer,
@@ -35,6 +38,35 @@ impl Builder {
         self.stores.feedback = Some(store);
         self
     }
+
+    /// Keeps the uses that were found in transcripts, and how far those were read, in this store.
+    pub fn history_store(mut self, store: Arc<dyn HistoryStore>) -> Self {
+        self.stores.history = Some(store);
+        self
+    }
+}
+
+/// Adds the uses that were found in transcripts to those that the journal has counted.
+pub(crate) async fn add_past_uses(
+    book: &Skillbook,
+    catalog: Catalog,
+) -> Result<Catalog, StoreError> {
+    let past = book.0.stores.history.past_usage(&book.0.scopes).await?;
+    if past.is_empty() {
+        return Ok(catalog);
+    }
+    Ok(catalog.annotated(|entry, notes| {
+        if let Some(usage) = past.get(&entry.key()) {
+            usage.annotate(notes);
+        }
+    }))
+}
+
+pub(crate) async fn past_uses_by_day(
+    book: &Skillbook,
+    scopes: &[Scope],
+) -> Result<BTreeMap<Date, u64>, StoreError> {
+    book.0.stores.history.past_uses_by_day(scopes).await
 }
 
 /// Notes each skill's kept prompts and summary.

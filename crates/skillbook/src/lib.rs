@@ -81,7 +81,7 @@ pub use host::{HostOptions, Switch};
 pub use library::Library;
 pub use records::{Erased, Records};
 pub use semantic::{Embeddings, Progress};
-pub use session::{Session, Turn, TurnOptions};
+pub use session::{Replay, Session, Turn, TurnOptions};
 pub use skills_core::{Role, Speaker};
 pub use skills_loader::Environment;
 #[cfg(feature = "memory")]
@@ -91,7 +91,9 @@ pub use sources::built_in;
 pub use state::State;
 #[cfg(feature = "feedback")]
 pub use {
-    feedback::{DreamOptions, DreamTimer, Example, Learning, Taught, UnknownSkill},
+    feedback::{
+        DreamOptions, DreamTimer, Example, Forgotten, History, Kept, Learning, Taught, UnknownSkill,
+    },
     skills_feedback::{self, Thumb},
 };
 #[cfg(feature = "sqlite")]

@@ -1,6 +1,8 @@
 //! The handle on what sessions record, and on what leaves the state again.
 
-use jiff::{SignedDuration, Timestamp};
+use std::collections::BTreeMap;
+
+use jiff::{SignedDuration, Timestamp, civil::Date};
 use serde::Serialize;
 use skills_core::{Journal, Scope, StoreError, journal::TurnRecord};
 
@@ -65,6 +67,15 @@ impl<'a> Records<'a> {
         Ok(self.journal().turns(self.scope(), session, limit).await?)
     }
 
+    /// The uses of these scopes' skills on each UTC day that had any, with those found in transcripts.
+    pub async fn uses_by_day(self, scopes: &[Scope]) -> Result<BTreeMap<Date, u64>> {
+        let mut days = self.journal().uses_by_day(scopes).await?;
+        for (day, uses) in feedback::past_uses_by_day(self.book, scopes).await? {
+            *days.entry(day).or_default() += uses;
+        }
+        Ok(days)
+    }
+
     /// Erases all that the speaker with this id said, in every scope and whichever addons are on.
     /// If it fails, some of it may be left: call it again.
     pub async fn erase_speaker(self, id: &str) -> Result<Erased> {
@@ -94,13 +105,14 @@ impl<'a> Records<'a> {
     /// Drops old events and idle sessions, and keeps their totals. Every turn calls this, but the
     /// cutoff moves only at midnight UTC, so that one turn a day has anything to do.
     pub(crate) async fn fold_old_events(self) -> Result<(), StoreError> {
-        let days = self.book.now().as_second().div_euclid(SECONDS_IN_A_DAY);
-        let midnight = Timestamp::from_second(days * SECONDS_IN_A_DAY);
-        let Ok(cutoff) = midnight.and_then(|midnight| midnight.checked_sub(KEPT_FOR)) else {
-            // The clock is at the start of time, so nothing is older.
-            return Ok(());
-        };
+        let Some(cutoff) = self.fold_cutoff() else { return Ok(()) };
         feedback::fold(self.book, cutoff).await?;
         self.journal().fold(cutoff).await
+    }
+
+    /// The time before which only totals are kept. There is none at the start of time.
+    pub(crate) fn fold_cutoff(self) -> Option<Timestamp> {
+        let days = self.book.now().as_second().div_euclid(SECONDS_IN_A_DAY);
+        Timestamp::from_second(days * SECONDS_IN_A_DAY).ok()?.checked_sub(KEPT_FOR).ok()
     }
 }

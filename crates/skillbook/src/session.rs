@@ -4,6 +4,7 @@ mod call;
 mod opening;
 mod prompt;
 mod recalling;
+mod replay;
 mod turn;
 
 use std::fmt;
@@ -13,7 +14,10 @@ use skills_core::{
     journal::{Event, SessionLog},
 };
 
-pub use self::turn::{Turn, TurnOptions};
+pub use self::{
+    replay::Replay,
+    turn::{Turn, TurnOptions},
+};
 use crate::{Result, Skillbook, feedback, registry::Asker};
 
 /// One conversation. All that it knows is in the state, so any process can take it up.

@@ -62,6 +62,12 @@ impl Snapshot {
         self.fused(query, |query| self.recaller.search(query))
     }
 
+    /// Up to the query's limit of skills for a closer judge, such as a model, to choose from.
+    pub fn shortlist(&self, query: &Query) -> Vec<&Entry> {
+        let names = self.fused(query, |query| self.recaller.shortlist(query));
+        names.iter().filter_map(|name| self.catalog().get(name)).collect()
+    }
+
     /// [`picks`](Self::picks), without the chances.
     pub fn recall(&self, query: &Query) -> Vec<Recalled> {
         self.picks(query).into_iter().map(Recalled::from).collect()

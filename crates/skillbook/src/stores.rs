@@ -17,6 +17,8 @@ pub(crate) struct GivenStores {
     pub(crate) facts: Option<Arc<dyn skills_memory::FactStore>>,
     #[cfg(feature = "feedback")]
     pub(crate) feedback: Option<Arc<dyn skills_feedback::LessonStore>>,
+    #[cfg(feature = "feedback")]
+    pub(crate) history: Option<Arc<dyn skills_feedback::history::HistoryStore>>,
 }
 
 /// The stores in use. None is opened until it is first needed.
@@ -28,6 +30,8 @@ pub(crate) struct Stores {
     pub(crate) facts: Arc<dyn skills_memory::FactStore>,
     #[cfg(feature = "feedback")]
     pub(crate) feedback: Arc<dyn skills_feedback::LessonStore>,
+    #[cfg(feature = "feedback")]
+    pub(crate) history: Arc<dyn skills_feedback::history::HistoryStore>,
     #[cfg(feature = "sqlite")]
     pub(crate) database: skills_sql::Database,
 }
@@ -45,6 +49,8 @@ impl Stores {
             facts: given.facts.unwrap_or_else(|| Arc::new(database.clone())),
             #[cfg(feature = "feedback")]
             feedback: given.feedback.unwrap_or_else(|| Arc::new(database.clone())),
+            #[cfg(feature = "feedback")]
+            history: given.history.unwrap_or_else(|| Arc::new(database.clone())),
             database,
         })
     }
@@ -67,6 +73,8 @@ impl Stores {
             facts: given.facts.unwrap_or(empty::<skills_memory::MemoryFactStore>()),
             #[cfg(feature = "feedback")]
             feedback: given.feedback.unwrap_or(empty::<skills_feedback::MemoryStore>()),
+            #[cfg(feature = "feedback")]
+            history: given.history.unwrap_or(empty::<skills_feedback::MemoryStore>()),
         })
     }
 }

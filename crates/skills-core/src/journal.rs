@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 pub use self::{
     log::SessionLog,
     memory::MemoryJournal,
-    turn::{GivenSkill, TurnRecord, pushed_skills},
+    turn::{GivenSkill, TurnRecord, pushed_pointers, pushed_skills},
 };
 use crate::{Digest, Scope, SessionKey, SkillKey, SkillName, StoreError, async_trait};
 
@@ -134,12 +134,15 @@ pub struct Pushes {
     pub count: u64,
     /// When that last happened.
     pub last: Option<Timestamp>,
+    /// How many of those were pointers that no load has followed. Whether a model heeded a body
+    /// cannot be known.
+    pub ignored: u64,
 }
 
 impl Pushes {
     /// The totals of a skill that was pushed at least once.
     pub fn new(count: u64, last: Timestamp) -> Self {
-        Self { count, last: Some(last) }
+        Self { count, last: Some(last), ignored: 0 }
     }
 }
 

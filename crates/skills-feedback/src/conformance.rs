@@ -1,11 +1,12 @@
 //! Checks that a [`FeedbackStore`] keeps the contract.
 
+mod history;
 mod lessons;
 
 use jiff::Timestamp;
 use skills_core::{Digest, Role, Scope, SessionKey, SkillKey, SkillName, Speaker, StoreError};
 
-pub use self::lessons::lessons;
+pub use self::{history::history, lessons::lessons};
 use crate::{
     Exchange, Feedback, Kind, Prompt, Redacted,
     store::{FeedbackStore, Forget, Forgotten, MAX_SUMMARIES, Mark},

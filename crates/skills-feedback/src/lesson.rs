@@ -14,13 +14,15 @@ use crate::{Prompt, Redacted};
 
 /// The most lessons that are kept, in all scopes together.
 pub const MAX_LESSONS: usize = 5000;
+/// A model that loads more skills than this for one message is browsing, so the rest teach nothing.
+pub const MAX_LOADS_THAT_TEACH: usize = 3;
 /// A kept prompt and a lesson are cut differently, so their starts tell whether they are one message.
 const OPENING_CHARS: usize = 200;
 const ID_DIGITS: usize = 8;
 
 /// How a [`Lesson`] came about, which says how far its skills can be trusted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Origin {
     /// A person gave it, with all the skills that it needs.
@@ -29,22 +31,37 @@ pub enum Origin {
     Use,
     /// A person gave its turn a thumb.
     Thumb,
+    /// A person typed it, and a model chose its skills.
+    ModelLabelled,
+    /// A model wrote it, as a message that would need its skill.
+    ModelWritten,
 }
 
 impl Origin {
-    /// `example`, `use` or `thumb`.
+    /// `example`, `use`, `thumb`, `model-labelled` or `model-written`.
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Example => "example",
             Self::Use => "use",
             Self::Thumb => "thumb",
+            Self::ModelLabelled => "model-labelled",
+            Self::ModelWritten => "model-written",
         }
     }
 
     /// Whether a lesson of this origin takes the place of an `earlier` one of the same message.
-    /// What merely happened does not overrule what a person said.
+    /// What merely happened does not overrule what a person said, nor does what a model made up
+    /// overrule what happened.
     pub fn replaces(self, earlier: Self) -> bool {
-        self != Self::Use || earlier == Self::Use
+        self.standing() >= earlier.standing()
+    }
+
+    fn standing(self) -> u8 {
+        match self {
+            Self::Example | Self::Thumb => 2,
+            Self::Use | Self::ModelLabelled => 1,
+            Self::ModelWritten => 0,
+        }
     }
 }
 
@@ -52,10 +69,10 @@ impl FromStr for Origin {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        [Self::Example, Self::Use, Self::Thumb]
+        [Self::Example, Self::Use, Self::Thumb, Self::ModelLabelled, Self::ModelWritten]
             .into_iter()
             .find(|origin| origin.as_str() == text)
-            .ok_or_else(|| format!("{text:?} is no origin of a lesson; use example, use or thumb"))
+            .ok_or_else(|| format!("{text:?} is no origin of a lesson"))
     }
 }
 

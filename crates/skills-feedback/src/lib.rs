@@ -5,6 +5,8 @@
 //!
 //! - A [`Listener`] follows a conversation, and records each thumb and correction as [`Feedback`].
 //! - A [`Teacher`](lesson::Teacher) makes [`Lesson`]s of it, from which recall learns.
+//! - A [`Study`](history::Study) finds the same in past conversations, and a model can add its
+//!   [labels](labelling).
 //! - A [`Dream`](dream::Dream) drafts changes from the feedback, and hands them to your
 //!   [`DreamHost`](dream::DreamHost).
 //! - All of it is kept in a [`FeedbackStore`] and a [`LessonStore`]. [`MemoryStore`] is both.
@@ -31,6 +33,8 @@
 pub mod conformance;
 mod correction;
 pub mod dream;
+pub mod history;
+pub mod labelling;
 pub mod lesson;
 mod listener;
 mod overlap;

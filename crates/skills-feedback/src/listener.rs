@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// Older skills of a long session are unlikely to be what feedback is about.
-const MAX_SKILLS_IN_PLAY: usize = 5;
+pub(crate) const MAX_SKILLS_IN_PLAY: usize = 5;
 /// The share of a message's terms that a kept prompt must have to be blamed for its recall.
 const BLAMED_SHARE: f32 = 0.5;
 

@@ -38,12 +38,15 @@ pub struct Example {
     /// It is from a fair sample of messages, and was not picked because a skill was used. Only
     /// such examples can show that a skill is never needed.
     pub is_sampled: bool,
+    /// Nobody sent it: it was written to suit its skills. It speaks for messages that are like it,
+    /// and says nothing of how often a skill is needed.
+    pub is_made_up: bool,
 }
 
 impl Example {
     /// A [sampled](Self::is_sampled) example.
     pub fn new(text: impl Into<String>, skills: Vec<SkillKey>, scope: Scope) -> Self {
-        Self { text: text.into(), skills, scope, is_sampled: true }
+        Self { text: text.into(), skills, scope, is_sampled: true, is_made_up: false }
     }
 }
 
@@ -65,6 +68,7 @@ pub(crate) struct Lesson {
     skills: Vec<usize>,
     scope: usize,
     pub(crate) is_complete: bool,
+    pub(crate) is_made_up: bool,
 }
 
 /// What is kept of a message. It depends on no other, so an update can reuse it.
@@ -104,6 +108,7 @@ impl Lessons {
                 skills: example.skills.iter().map(|skill| skills.number(skill)).collect(),
                 scope: scopes.number(&example.scope),
                 is_complete: example.is_sampled,
+                is_made_up: example.is_made_up,
             });
         }
         nearness::set_lengths(&mut lessons);

@@ -50,6 +50,7 @@ mod recaller;
 mod rehearsal;
 mod segment;
 pub mod semantic;
+mod shortlist;
 mod similarity;
 mod triggers;
 mod typed;

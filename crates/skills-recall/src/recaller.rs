@@ -13,6 +13,7 @@ use crate::{
         Kind, Situation, job::Jobs, meaning::Meaning, message::MessageSort, previous::Previous,
         project::Project, teaching::Teaching, words::Words,
     },
+    shortlist,
     typed::Typed,
 };
 
@@ -101,6 +102,15 @@ impl Recaller {
                 is_whole: false,
             };
             in_order(assessment.ranking(keep).into_iter().map(pick).collect())
+        })
+    }
+
+    /// The names of up to the query's limit of offered skills, for a closer judge to choose from.
+    /// Unlike [`search`](Self::search), it aims to hold the right skill anywhere, and not first.
+    pub fn shortlist(&self, query: &Query) -> Vec<String> {
+        self.assess(query, |assessment| {
+            let positions = shortlist::of(assessment).into_iter();
+            positions.map(|position| assessment.entry(position).name().to_string()).collect()
         })
     }
 

@@ -1,5 +1,6 @@
 //! Feedback, summaries and the dream's own state.
 
+mod history;
 mod lessons;
 mod prompts;
 mod records;

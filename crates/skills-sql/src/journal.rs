@@ -111,6 +111,11 @@ impl Journal for Database {
                 transaction.rollback().await?;
                 return Ok(is_current);
             }
+            // Most appends load nothing, and are spared reading the session.
+            let mut followed = Vec::new();
+            if events.iter().any(|event| event.used_skill().is_some()) {
+                followed = log(&mut transaction, session).await?.pointers_followed_by(events);
+            }
             for (position, event) in (before..).zip(events) {
                 query(RECORD)
                     .bind(session.scope.as_str())
@@ -122,7 +127,7 @@ impl Journal for Database {
                     .await?;
             }
             count_uses(&mut transaction, events, at).await?;
-            turns::count_pushes(&mut transaction, events, at).await?;
+            turns::count_pushes(&mut transaction, events, &followed, at).await?;
             transaction.commit().await?;
             Ok(true)
         })
@@ -130,17 +135,7 @@ impl Journal for Database {
     }
 
     async fn session(&self, session: &SessionKey) -> Result<SessionLog, StoreError> {
-        self.run(async {
-            let rows: Vec<(i64, String)> = query_as(SESSION)
-                .bind(session.scope.as_str())
-                .bind(&session.id)
-                .fetch_all(&mut self.read().await?)
-                .await?;
-            let revision = rows.first().map_or(0, |(revision, _)| revision.unsigned_abs());
-            let events = rows.iter().map(|(_, event)| from_json(event));
-            Ok(SessionLog { revision, events: events.collect::<Result<_, _>>()? })
-        })
-        .await
+        self.run(async { log(&mut self.read().await?, session).await }).await
     }
 
     async fn sight(&self, skills: &[SkillKey], at: Timestamp) -> Result<(), StoreError> {
@@ -256,6 +251,14 @@ impl Journal for Database {
     async fn fold(&self, cutoff: Timestamp) -> Result<(), StoreError> {
         self.run(self.sweep(cutoff, ANYTHING_TO_FOLD, &FOLD)).await
     }
+}
+
+async fn log(connection: &mut Connection, session: &SessionKey) -> sqlx::Result<SessionLog> {
+    let all = query_as(SESSION).bind(session.scope.as_str()).bind(&session.id);
+    let rows: Vec<(i64, String)> = all.fetch_all(connection).await?;
+    let revision = rows.first().map_or(0, |(revision, _)| revision.unsigned_abs());
+    let events = rows.iter().map(|(_, event)| from_json(event));
+    Ok(SessionLog { revision, events: events.collect::<Result<_, _>>()? })
 }
 
 /// Every host locks rows in one order, skills and then days, so that no two can deadlock.

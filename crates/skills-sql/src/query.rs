@@ -32,6 +32,14 @@ pub(crate) fn query_scalar<T: for<'r> Decode<'r, Any> + Type<Any>>(
     Query { sql: sql.into_sql_str(), values: Vec::new(), read: |row| row.try_get(0) }
 }
 
+/// `($1, $2), ($3, $4)`: the `VALUES` of a statement that inserts many rows.
+#[cfg(feature = "feedback")]
+pub(crate) fn placeholders(rows: usize, columns: usize) -> String {
+    let marks: Vec<_> = (1..=rows * columns).map(|number| format!("${number}")).collect();
+    let rows: Vec<_> = marks.chunks(columns).map(|row| format!("({})", row.join(", "))).collect();
+    rows.join(", ")
+}
+
 impl<T> Query<T> {
     /// Gives the next of `$1`, `$2` and so on its value.
     pub(crate) fn bind(mut self, value: impl Into<Value>) -> Self {

@@ -27,6 +27,7 @@ const MIGRATIONS: &[Migration] = &[
     Migration { oldest_release: "0.1.0", sql: include_str!("../migrations/0003_feedback.sql") },
     Migration { oldest_release: "0.1.0", sql: include_str!("../migrations/0004_memory.sql") },
     Migration { oldest_release: "0.1.0", sql: include_str!("../migrations/0005_lessons.sql") },
+    Migration { oldest_release: "0.1.0", sql: include_str!("../migrations/0006_history.sql") },
 ];
 
 pub(crate) const LATEST: usize = MIGRATIONS.len();

@@ -38,6 +38,7 @@ const SUMMARIES: &str = "
         UNION ALL SELECT scope, COUNT(*), NULL, NULL FROM registry_log GROUP BY scope
         UNION ALL SELECT scope, COUNT(*), NULL, NULL FROM feedback GROUP BY scope
         UNION ALL SELECT scope, COUNT(*), NULL, NULL FROM lessons GROUP BY scope
+        UNION ALL SELECT scope, COUNT(DISTINCT name), NULL, NULL FROM past_uses GROUP BY scope
     ) AS each_table GROUP BY scope";
 
 /// Each takes the old scope as `$1` and the new one as `$2`. They bring together what both have.
@@ -58,10 +59,11 @@ const MERGE: &[&str] = &[
             THEN excluded.last_used ELSE kept.last_used END",
     "INSERT INTO daily_usage AS kept SELECT $2, day, uses FROM daily_usage WHERE scope = $1
      ON CONFLICT (scope, day) DO UPDATE SET uses = kept.uses + excluded.uses",
-    "INSERT INTO skill_pushes AS kept SELECT $2, owner, name, pushes, last_at
+    "INSERT INTO skill_pushes AS kept SELECT $2, owner, name, pushes, last_at, ignored
      FROM skill_pushes WHERE scope = $1
      ON CONFLICT (scope, owner, name) DO UPDATE SET
         pushes = kept.pushes + excluded.pushes,
+        ignored = kept.ignored + excluded.ignored,
         last_at = CASE WHEN kept.last_at > excluded.last_at THEN kept.last_at ELSE excluded.last_at END",
     "INSERT INTO sessions SELECT $2, id, revision, last_at FROM sessions WHERE scope = $1
      ON CONFLICT DO NOTHING",
@@ -78,6 +80,8 @@ const MERGE: &[&str] = &[
         SELECT 1 FROM registry_records AS moved WHERE moved.scope = $2
         AND moved.fact = registry_records.fact AND moved.value = registry_records.value)",
     "UPDATE registry_log SET scope = $2 WHERE scope = $1",
+    "UPDATE past_corrections SET scope = $2 WHERE scope = $1",
+    "UPDATE past_uses SET scope = $2 WHERE scope = $1",
     "UPDATE feedback SET scope = $2 WHERE scope = $1",
     "UPDATE kept_prompts SET scope = $2 WHERE scope = $1",
     "UPDATE kept_prompts SET session_scope = $2 WHERE session_scope = $1",

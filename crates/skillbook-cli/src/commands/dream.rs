@@ -31,6 +31,9 @@ pub(crate) struct Dream {
 impl Dream {
     pub(crate) async fn run(self, app: &App) -> Outcome {
         let book = app.open().await?;
+        if !self.dry_run {
+            super::learn::history::catch_up(app, &book).await;
+        }
         let mut options = DreamOptions::default();
         (options.dry_run, options.if_idle) = (self.dry_run, self.if_idle);
         let interrupted = async {

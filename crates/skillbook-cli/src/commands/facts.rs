@@ -6,6 +6,8 @@ use jiff::Timestamp;
 use serde::Serialize;
 use skills_core::{Entry, Layer, Requirements};
 
+use super::ranking::{body_tokens, listing_tokens};
+
 #[derive(Serialize)]
 pub(super) struct Facts<'a> {
     name: &'a str,
@@ -24,6 +26,9 @@ pub(super) struct Facts<'a> {
     last_used: Option<Timestamp>,
     recalled: u64,
     last_recalled: Option<Timestamp>,
+    ignored: u64,
+    tokens: usize,
+    listing_tokens: usize,
     first_seen: Option<Timestamp>,
     pinned: bool,
     carried: bool,
@@ -69,6 +74,9 @@ impl<'a> Facts<'a> {
             last_used: notes.usage.last_used,
             recalled: notes.pushes.count,
             last_recalled: notes.pushes.last,
+            ignored: notes.pushes.ignored,
+            tokens: body_tokens(entry),
+            listing_tokens: listing_tokens(entry),
             first_seen: notes.usage.first_seen,
             pinned: notes.pinned,
             carried: !notes.uncarried,

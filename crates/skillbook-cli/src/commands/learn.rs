@@ -1,6 +1,8 @@
 //! `skillbook learn`
 
 mod examples;
+pub(super) mod history;
+mod offer;
 
 use std::path::{Path, PathBuf};
 
@@ -9,7 +11,11 @@ use serde_json::json;
 use skillbook::{Taught, skills_feedback::lesson::MAX_LESSONS};
 use skills_core::text::{counted, shorten};
 
-use self::examples::Examples;
+pub(super) use self::offer::Offer;
+use self::{
+    examples::Examples,
+    history::{Run, Sources, amount},
+};
 use super::embed;
 use crate::{
     app::App,
@@ -21,14 +27,28 @@ use crate::{
 /// A file for another library would otherwise bury the result in warnings.
 const MAX_WARNINGS: usize = 10;
 
+/// The options that only a reading of transcripts takes.
+const FOR_TRANSCRIPTS: [&str; 5] = ["host", "all", "dry_run", "no_model", "max_calls"];
+
 #[derive(Debug, clap::Args)]
-#[command(group = clap::ArgGroup::new("what").required(true))]
 pub(crate) struct Learn {
-    /// JSON lines such as {"text": "still a 500", "skills": ["debugging"]}, or - for standard input
-    #[arg(long, value_name = "FILE", group = "what")]
+    #[command(flatten)]
+    sources: Sources,
+    /// Say what would be kept, and keep nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Ask no model, though one is configured
+    #[arg(long)]
+    no_model: bool,
+    /// The most calls to the model [default: as many as in a dream]
+    #[arg(long, value_name = "N", conflicts_with = "no_model")]
+    max_calls: Option<usize>,
+    /// Learn from JSON lines such as {"text": "still a 500", "skills": ["debugging"]}, or - for
+    /// standard input, and not from transcripts
+    #[arg(long, value_name = "FILE", conflicts_with_all = FOR_TRANSCRIPTS)]
     examples: Option<PathBuf>,
-    /// Erase every lesson and kept prompt, of every project
-    #[arg(long, group = "what")]
+    /// Erase every lesson and kept prompt, and all that came from transcripts, of every project
+    #[arg(long, conflicts_with = "examples", conflicts_with_all = FOR_TRANSCRIPTS)]
     forget: bool,
     /// Do not ask first
     #[arg(long, short)]
@@ -37,10 +57,15 @@ pub(crate) struct Learn {
 
 impl Learn {
     pub(crate) async fn run(self, app: &App) -> Outcome {
-        match &self.examples {
-            Some(file) => teach(app, file).await,
-            None => forget(app, self.yes).await,
+        if let Some(file) = &self.examples {
+            return teach(app, file).await;
         }
+        if self.forget {
+            return forget(app, self.yes).await;
+        }
+        let max_calls = if self.no_model { Some(0) } else { self.max_calls };
+        let run = Run { is_dry: self.dry_run, is_agreed: self.yes, max_calls };
+        history::learn(app, &self.sources, run).await
     }
 }
 
@@ -85,8 +110,11 @@ fn warn(taught: &Taught, lines: &[usize]) {
             lines[*first],
         ));
     }
-    if taught.dropped > 0 {
-        let dropped = taught.dropped;
+    warn_of_dropped(taught.dropped);
+}
+
+fn warn_of_dropped(dropped: u64) {
+    if dropped > 0 {
         output::warning(&format!(
             "at most {MAX_LESSONS} lessons are kept, so the oldest {dropped} went"
         ));
@@ -95,16 +123,27 @@ fn warn(taught: &Taught, lines: &[usize]) {
 
 async fn forget(app: &App, is_agreed: bool) -> Outcome {
     let book = app.open().await?;
-    let question = "Erase the lessons and kept prompts of every project for good?";
+    let question =
+        "Erase every lesson and kept prompt, and all that came from transcripts, for good?";
     ensure!(
         is_agreed || consent::agrees(question)?,
         "nothing was erased; it cannot be undone, so confirm it on a terminal or with --yes"
     );
-    let forgotten = book.learning().forget_lessons(&app.speaker()).await?;
+    let forgotten = book.learning().history().forget(&app.speaker()).await?;
     if app.json {
-        output::json(&json!({"ok": true, "forgotten": forgotten}))?;
+        output::json(&json!({
+        "ok": true,
+        "forgotten": forgotten.lessons,
+        "uses": forgotten.uses,
+        "corrections": forgotten.corrections,
+        }))?;
     } else {
-        output::text(&format!("Erased {}.", counted(forgotten, "lesson")))?;
+        output::text(&format!(
+            "Erased {}, and {} and {} from transcripts.",
+            counted(forgotten.lessons, "lesson"),
+            amount(forgotten.uses, "use"),
+            amount(forgotten.corrections, "correction")
+        ))?;
     }
     Ok(Answer::Yes)
 }

@@ -1,10 +1,16 @@
 //! `skillbook list`
 
+use std::io;
+
+use jiff::tz::TimeZone;
 use serde::Serialize;
 use skillbook::Skillbook;
 use skills_core::{Catalog, Entry, Hidden, HiddenBy, Layer, Problem, Registration};
 
-use super::facts::{Facts, remarks};
+use super::{
+    facts::{Facts, remarks},
+    ranking::{Order, body_tokens, is_unused},
+};
 use crate::{
     app::App,
     exit::{Answer, Outcome},
@@ -12,7 +18,17 @@ use crate::{
 };
 
 #[derive(Debug, clap::Args)]
-pub(crate) struct List {}
+pub(crate) struct List {
+    /// Show each skill's cost in tokens, and how it was used, offered and ignored
+    #[arg(long)]
+    usage: bool,
+    /// Sort by this, the greatest or latest first. It implies --usage
+    #[arg(long, value_name = "KEY")]
+    sort: Option<Order>,
+    /// List only the skills that were never used. It implies --usage
+    #[arg(long)]
+    unused: bool,
+}
 
 #[derive(Serialize)]
 struct Listing<'a> {
@@ -29,23 +45,30 @@ impl List {
     pub(crate) async fn run(self, app: &App) -> Outcome {
         let book = app.open().await?;
         let catalog = book.catalog().await;
+        let mut entries: Vec<&Entry> = catalog.entries().iter().collect();
+        if self.unused {
+            entries.retain(|entry| is_unused(entry));
+        }
+        if let Some(order) = self.sort {
+            order.sort(&mut entries);
+        }
         if app.json {
             let hidden = |is_disabled| {
                 let of_kind = |hidden: &&Hidden| (hidden.by == HiddenBy::Disabling) == is_disabled;
                 catalog.hidden().iter().filter(of_kind).map(|h| Facts::of(&h.entry)).collect()
             };
             output::json(&Listing {
-                skills: catalog.entries().iter().map(Facts::of).collect(),
+                skills: entries.into_iter().map(Facts::of).collect(),
                 shadowed: hidden(false),
                 disabled: hidden(true),
                 packages: Registration::all().into_iter().map(Registration::package).collect(),
                 problems: catalog.problems(),
             })?;
+        } else if self.usage || self.unused || self.sort.is_some() {
+            show_usage(&entries, &book.time_zone())?;
+            output::asides(catalog.problems());
         } else {
-            output::table(
-                ["NAME", "SOURCE", "USES", "DESCRIPTION"],
-                catalog.entries().iter().map(row),
-            )?;
+            output::table(["NAME", "SOURCE", "USES", "DESCRIPTION"], entries.into_iter().map(row))?;
             for hidden in catalog.hidden() {
                 output::fitted_line(&why_hidden(hidden, &catalog))?;
             }
@@ -65,6 +88,24 @@ pub(super) fn row(entry: &Entry) -> [String; 4] {
         entry.notes.usage.uses.to_string(),
         remarks + entry.description(),
     ]
+}
+
+fn show_usage(entries: &[&Entry], zone: &TimeZone) -> io::Result<()> {
+    let row = |entry: &&Entry| {
+        let notes = &entry.notes;
+        let last_used = notes.usage.last_used.map(|at| zone.to_datetime(at).date().to_string());
+        [
+            entry.label().into_owned(),
+            body_tokens(entry).to_string(),
+            notes.usage.uses.to_string(),
+            last_used.unwrap_or_else(|| "never".to_owned()),
+            notes.pushes.count.to_string(),
+            notes.pushes.ignored.to_string(),
+            entry.layer.to_string(),
+        ]
+    };
+    let header = ["NAME", "TOKENS", "USES", "LAST USED", "OFFERED", "IGNORED", "SOURCE"];
+    output::table(header, entries.iter().map(row))
 }
 
 fn why_hidden(Hidden { entry, by }: &Hidden, catalog: &Catalog) -> String {

@@ -1,5 +1,6 @@
 //! `skillbook report`
 
+mod audience;
 mod chart;
 mod figures;
 mod groups;
@@ -14,7 +15,8 @@ use minijinja::{Environment, value::Serde};
 use serde_json::json;
 use skills_core::text::printable;
 
-use self::figures::Figures;
+use self::{audience::Subject, figures::Figures};
+use super::ranking::Order;
 use crate::{
     app::App,
     exit::{Answer, Outcome},
@@ -30,6 +32,12 @@ pub(crate) struct Report {
     /// Where to write it [default: standard output, or at a terminal skillbook-report.html]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    /// Sort the skills by this, the greatest or latest first
+    #[arg(long, value_name = "KEY")]
+    sort: Option<Order>,
+    /// Leave your personal skills out, so that the page can be shared
+    #[arg(long)]
+    project: bool,
 }
 
 impl Report {
@@ -37,8 +45,11 @@ impl Report {
         let speaker = app.speaker();
         ensure!(speaker.may_write(), "the report is for an owner or admin, not a {}", speaker.role);
         let book = app.open().await?;
-        let catalog = book.catalog().await;
-        let figures = Figures::gather(&book, &catalog, &speaker);
+        let mut subject = Subject::everything(&book).await;
+        if self.project {
+            subject = subject.without_personal(&book);
+        }
+        let figures = Figures::gather(&book, &subject, &speaker, self.sort);
         let figures = progress::during("Comparing skills", figures).await?;
         // The name's ending turns on escaping, for every value.
         let template = include_str!("report/page.html");

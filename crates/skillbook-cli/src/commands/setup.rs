@@ -30,6 +30,8 @@ pub(crate) struct Setup {
     memory: bool,
     #[command(flatten)]
     offer: super::embed::Offer,
+    #[command(flatten)]
+    history: super::learn::Offer,
 }
 
 impl Setup {
@@ -56,6 +58,7 @@ impl Setup {
             }
             output::note(&self.host.after_setup());
         }
+        self.history.make(app, self.host, self.dry_run).await?;
         self.offer.make(app, self.dry_run).await
     }
 

@@ -10,6 +10,7 @@ mod distribution;
 mod dreaming;
 mod feedback;
 mod health;
+mod history;
 mod hooking;
 mod learning;
 mod limits;

@@ -49,7 +49,7 @@ impl<R: Read> Read for Recorder<R> {
 }
 
 /// JavaScript can cut a string in the middle of an emoji, and then writes the half that is left.
-fn replace_lone_surrogates(json: &mut [u8]) {
+pub(crate) fn replace_lone_surrogates(json: &mut [u8]) {
     let mut at = 0;
     while at < json.len() {
         match escaped_unit(json, at) {

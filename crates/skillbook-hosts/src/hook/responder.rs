@@ -113,6 +113,13 @@ impl Responder {
 
     /// Gives the skills that fit the message, and that the conversation does not hold yet.
     async fn recall(&self, session: &Session, message: &str) -> Result<Answer> {
+        let turn = session.turn_with(&self.options.speaker, message, &self.turn_options()).await?;
+        let context = turn.context + &turn.memory;
+        Ok(Answer { problems: turn.problems, ..Answer::with_context(&context) })
+    }
+
+    /// How a turn differs in this host.
+    pub(crate) fn turn_options(&self) -> TurnOptions {
         let config = self.book.config();
         let for_memory = if config.addons.memory { config.memory.budget } else { 0 };
         let view = self.view.clone();
@@ -120,10 +127,7 @@ impl Responder {
         options.budget = Some(config.recall.budget.min(MAX_TOKENS - for_memory));
         options.delivery = Some(Arc::new(self.delivery()));
         options.host_expands = Some(Arc::new(move |entry| view.host.can_load(&view, entry)));
-
-        let turn = session.turn_with(&self.options.speaker, message, &options).await?;
-        let context = turn.context + &turn.memory;
-        Ok(Answer { problems: turn.problems, ..Answer::with_context(&context) })
+        options
     }
 
     /// Counts the use. The host checks no requirements, so the model is told what is missing.

@@ -111,6 +111,7 @@ fn cache_file(book: &Skillbook) -> Option<PathBuf> {
 
 fn example(lesson: Lesson) -> Example {
     let mut example = Example::new(lesson.text.as_str(), lesson.skills, lesson.scope);
-    example.is_sampled = lesson.origin == Origin::Example;
+    example.is_sampled = matches!(lesson.origin, Origin::Example | Origin::ModelLabelled);
+    example.is_made_up = lesson.origin == Origin::ModelWritten;
     example
 }

@@ -4,13 +4,13 @@ use skills_core::{
     Entry, SkillKey, Speaker,
     journal::{Event, SessionLog},
 };
-use skills_feedback::{Listener, Rated, Thumb, lesson::Teacher};
+use skills_feedback::{
+    Listener, Rated, Thumb,
+    lesson::{MAX_LOADS_THAT_TEACH, Teacher},
+};
 use skills_recall::Query;
 
 use crate::{Result, Session, Snapshot, error::blocking};
-
-/// A model that loads more skills than this for one message is browsing.
-const MAX_LOADS_THAT_TEACH: usize = 3;
 
 impl Session {
     /// Records a thumb on the latest answer, with a note that may be empty. Give the model the

@@ -97,7 +97,7 @@ impl Learning<'_> {
     pub(super) async fn lessons(self) -> Result<Vec<Lesson>> {
         let mut lessons = lesson::all(self.store()).await?;
         if !self.book.config().feedback.keep_prompts {
-            lessons.retain(|lesson| lesson.origin != Origin::Use);
+            lessons.retain(|lesson| !matches!(lesson.origin, Origin::Use | Origin::ModelLabelled));
         }
         Ok(lessons)
     }

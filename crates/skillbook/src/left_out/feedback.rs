@@ -1,10 +1,10 @@
 //! Stands in for `feedback.rs` in a build without the feature `feedback`. Nothing is learned.
 
-use std::{ops::ControlFlow, sync::Arc};
+use std::{collections::BTreeMap, ops::ControlFlow, sync::Arc};
 
-use jiff::Timestamp;
+use jiff::{Timestamp, civil::Date};
 use skills_core::{
-    Catalog, Entry, Speaker, StoreError,
+    Catalog, Entry, Scope, Speaker, StoreError,
     journal::{Event, SessionLog},
 };
 use skills_recall::Lessons;
@@ -30,6 +30,17 @@ impl LessonIndex {
 
 pub(crate) async fn annotate(_: &Skillbook, catalog: Catalog) -> Result<Catalog> {
     Ok(catalog)
+}
+
+pub(crate) async fn add_past_uses(_: &Skillbook, catalog: Catalog) -> Result<Catalog, StoreError> {
+    Ok(catalog)
+}
+
+pub(crate) async fn past_uses_by_day(
+    _: &Skillbook,
+    _: &[Scope],
+) -> Result<BTreeMap<Date, u64>, StoreError> {
+    Ok(BTreeMap::new())
 }
 
 pub(crate) fn summarize_new_skills(_: &Skillbook, _: &Catalog) {}

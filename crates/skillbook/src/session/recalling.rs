@@ -76,7 +76,11 @@ impl Recall {
     }
 
     /// This blocks.
-    fn choose_and_render(&self, log: &SessionLog, previous: Option<&str>) -> (Turn, Vec<Event>) {
+    pub(super) fn choose_and_render(
+        &self,
+        log: &SessionLog,
+        previous: Option<&str>,
+    ) -> (Turn, Vec<Event>) {
         let mut history = History::new(log, previous, &self.book.config().recall);
         let call = self.opening_call();
         if let Some(call) = &call

@@ -26,6 +26,7 @@ pub async fn journal(journal: &dyn Journal) -> Result<(), StoreError> {
 /// At the first answer that breaks the contract.
 pub async fn journal_of_turns(journal: &dyn Journal) -> Result<(), StoreError> {
     only_what_recall_chose_counts_as_pushed(journal).await?;
+    a_pointer_is_ignored_until_its_session_loads_the_skill(journal).await?;
     turns_are_listed_newest_first(journal).await?;
     an_event_from_the_future_hides_no_activity(journal).await
 }
@@ -56,9 +57,28 @@ async fn only_what_recall_chose_counts_as_pushed(journal: &dyn Journal) -> Resul
     journal.fold(day(10)).await?;
 
     let scopes = [chat.scope];
-    assert_eq!(journal.pushes(&scopes).await?, [(pushed, Pushes::new(2, day(3)))].into());
+    let totals = Pushes { ignored: 1, ..Pushes::new(2, day(3)) };
+    assert_eq!(journal.pushes(&scopes).await?, [(pushed, totals)].into());
     assert_eq!(Vec::from_iter(journal.used(&scopes).await?.into_keys()), [called]);
     assert!(journal.pushes(&[Scope::named("elsewhere")]).await?.is_empty());
+    Ok(())
+}
+
+async fn a_pointer_is_ignored_until_its_session_loads_the_skill(
+    journal: &dyn Journal,
+) -> Result<(), StoreError> {
+    let chat = session("pointers");
+    let other = SessionKey { id: "other".into(), ..chat.clone() };
+    let deploy = skill("pointers");
+    for key in [&chat, &other] {
+        journal.append(key, None, &[Event::Turn, pointed(&deploy)], day(11)).await?;
+    }
+    // The second load has no pointer left to follow.
+    for _ in 0..2 {
+        journal.append(&chat, None, &[loaded(&deploy)], day(11)).await?;
+    }
+    let pushes = journal.pushes(&[chat.scope]).await?;
+    assert_eq!((pushes[&deploy].count, pushes[&deploy].ignored), (2, 1));
     Ok(())
 }
 

@@ -1,6 +1,8 @@
 //! What a session's events say about its conversation.
 
-use super::Event;
+use std::collections::BTreeSet;
+
+use super::{Event, pushed_pointers};
 use crate::{Digest, Given, SkillKey};
 
 /// The events of one session, oldest first.
@@ -61,6 +63,25 @@ impl SessionLog {
             }
         }
         skills
+    }
+
+    /// The skills that recall has pointed to, and that have not been loaded since.
+    pub fn open_pointers(&self) -> BTreeSet<SkillKey> {
+        let mut open = BTreeSet::new();
+        for (position, event) in self.events.iter().enumerate() {
+            if *event == Event::Turn {
+                open.extend(pushed_pointers(&self.events[position..]));
+            } else if let Some(skill) = event.used_skill() {
+                open.remove(skill);
+            }
+        }
+        open
+    }
+
+    /// The [open pointers](Self::open_pointers) that `events` follow with a load, in order.
+    pub fn pointers_followed_by(&self, events: &[Event]) -> Vec<SkillKey> {
+        let is_loaded = |skill: &SkillKey| events.iter().any(|it| it.used_skill() == Some(skill));
+        self.open_pointers().into_iter().filter(is_loaded).collect()
     }
 
     /// The snapshot of the session's prompt, if it was given one.

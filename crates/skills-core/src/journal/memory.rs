@@ -8,7 +8,9 @@ use std::{
 
 use jiff::{Timestamp, civil::Date, tz::TimeZone};
 
-use super::{Event, Journal, Pushes, SessionLog, TurnRecord, Usage, pushed_skills};
+use super::{
+    Event, Journal, Pushes, SessionLog, TurnRecord, Usage, pushed_pointers, pushed_skills,
+};
 use crate::{Digest, Scope, SessionKey, SkillKey, StoreError, async_trait};
 
 /// A [`Journal`] in memory.
@@ -31,6 +33,11 @@ struct Session {
 }
 
 impl Session {
+    fn log(&self) -> SessionLog {
+        let events = self.events.iter().map(|(event, _)| event.clone());
+        SessionLog { revision: self.revision, events: events.collect() }
+    }
+
     /// Its turns, newest first.
     fn turns(&self, key: &SessionKey) -> Vec<TurnRecord> {
         let mut turns = Vec::new();
@@ -83,6 +90,7 @@ impl Journal for MemoryJournal {
         if if_revision.is_some_and(|revision| revision != session.revision) {
             return Ok(false);
         }
+        let followed = session.log().pointers_followed_by(events);
         session.revision += events.len() as u64;
         session.events.extend(events.iter().map(|event| (event.clone(), at)));
         for skill in events.iter().filter_map(Event::used_skill) {
@@ -93,15 +101,17 @@ impl Journal for MemoryJournal {
             pushes.count += 1;
             pushes.last = pushes.last.max(Some(at));
         }
+        for skill in pushed_pointers(events) {
+            tables.pushes.entry(skill).or_default().ignored += 1;
+        }
+        for skill in followed {
+            tables.pushes.entry(skill).and_modify(|it| it.ignored = it.ignored.saturating_sub(1));
+        }
         Ok(true)
     }
 
     async fn session(&self, session: &SessionKey) -> Result<SessionLog, StoreError> {
-        let log = |session: &Session| SessionLog {
-            revision: session.revision,
-            events: session.events.iter().map(|(event, _)| event.clone()).collect(),
-        };
-        Ok(self.tables().sessions.get(session).map(log).unwrap_or_default())
+        Ok(self.tables().sessions.get(session).map(Session::log).unwrap_or_default())
     }
 
     async fn sight(&self, skills: &[SkillKey], at: Timestamp) -> Result<(), StoreError> {

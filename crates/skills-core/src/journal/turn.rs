@@ -75,3 +75,9 @@ pub fn pushed_skills(events: &[Event]) -> Vec<SkillKey> {
     let given = GivenSkill::in_turn(events).into_iter();
     given.filter(|given| !given.is_called).map(|given| given.skill).collect()
 }
+
+/// Those of the [`pushed_skills`] that came as pointers.
+pub fn pushed_pointers(events: &[Event]) -> Vec<SkillKey> {
+    let given = GivenSkill::in_turn(events).into_iter();
+    given.filter(|given| !given.is_called && !given.is_whole).map(|given| given.skill).collect()
+}

@@ -88,7 +88,7 @@ impl<'a> Teacher<'a> {
             if lesson.origin == Origin::Example || lesson.skills.is_empty() {
                 continue;
             }
-            let has_led_here = lesson.origin == Origin::Use
+            let has_led_here = lesson.origin != Origin::Thumb
                 && lesson.skills.iter().any(|skill| skills.contains(skill))
                 && is_alike(&asked, &lesson.text);
             if has_led_here || lesson.key() == own_key {

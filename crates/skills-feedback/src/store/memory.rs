@@ -1,5 +1,6 @@
 //! A store that lasts as long as the process.
 
+mod history;
 mod lessons;
 
 use std::{
@@ -26,6 +27,7 @@ struct Tables {
     exchanges: HashMap<SessionKey, (Exchange, Timestamp)>,
     prompts: Vec<Prompt>,
     lessons: Vec<Lesson>,
+    history: history::History,
     summaries: HashMap<SkillKey, Vec<(Digest, String)>>,
     marks: HashMap<Scope, HashMap<Digest, Mark>>,
     leases: HashMap<Scope, (String, Timestamp)>,

@@ -66,6 +66,7 @@ impl Chat {
 #[tokio::test]
 async fn the_memory_store_keeps_the_contract() {
     conformance::lessons(&MemoryStore::default()).await.unwrap();
+    conformance::history(&MemoryStore::default()).await.unwrap();
 }
 
 #[tokio::test]

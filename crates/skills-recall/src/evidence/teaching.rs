@@ -6,7 +6,11 @@ use foldhash::HashMap;
 use skills_core::{Scope, text::counted};
 
 use super::{Kind, Situation, flag, job::Jobs, magnitude};
-use crate::{Lessons, chance::Measure, lessons::Nearness};
+use crate::{
+    Lessons,
+    chance::Measure,
+    lessons::{Lesson, Nearness},
+};
 
 /// What a lesson from another project counts for, against one from this project.
 const OTHER_PROJECT: f32 = 0.35;
@@ -55,6 +59,7 @@ struct Voter {
     skills: Vec<usize>,
     weight: f32,
     is_complete: bool,
+    is_made_up: bool,
     nearness: Nearness,
 }
 
@@ -80,7 +85,8 @@ impl<'a> Teaching<'a> {
             }
             let weight = if lessons.scope_of(lesson) == project { 1.0 } else { OTHER_PROJECT };
             complete += weight * flag(lesson.is_complete);
-            voters.push(Voter { skills, weight, is_complete: lesson.is_complete, nearness });
+            let Lesson { is_complete, is_made_up, .. } = *lesson;
+            voters.push(Voter { skills, weight, is_complete, is_made_up, nearness });
         }
         let mut own: Vec<_> =
             voters.iter().filter(|it| it.nearness.words >= SAME_MESSAGE).cloned().collect();
@@ -115,7 +121,7 @@ impl<'a> Teaching<'a> {
 impl Vote {
     fn of_all(voters: &[Voter], say: impl Fn(&Nearness) -> f32) -> Self {
         let mut vote = Self::default();
-        for voter in voters {
+        for voter in voters.iter().filter(|voter| !voter.is_made_up) {
             vote.add(voter, say(&voter.nearness));
         }
         vote

@@ -9,7 +9,7 @@ use super::Lessons;
 use crate::chance::Fitted;
 
 /// Count it up when the layout, or what is kept of a message, changes.
-const FORMAT: u64 = 1;
+const FORMAT: u64 = 2;
 
 impl Lessons {
     /// What [`save`](Self::save) left at `path`, and the version that it was saved under. `None`

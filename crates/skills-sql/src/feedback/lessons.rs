@@ -15,7 +15,7 @@ use crate::{
     Database,
     columns::{damaged, from_json, json},
     engine::Connection,
-    query::{Query, query, query_as, query_scalar},
+    query::{Query, placeholders, query, query_as, query_scalar},
 };
 
 const COLUMNS: [&str; 9] = [
@@ -197,10 +197,9 @@ async fn keep(
 }
 
 fn insert_statement(rows: usize) -> AssertSqlSafe<String> {
-    let marks: Vec<_> = (1..=rows * COLUMNS.len()).map(|number| format!("${number}")).collect();
-    let rows: Vec<_> = marks.chunks(COLUMNS.len()).map(|row| row.join(", ")).collect();
+    let values = placeholders(rows, COLUMNS.len());
     let columns = COLUMNS.join(", ");
-    AssertSqlSafe(format!("INSERT INTO lessons ({columns}) VALUES ({})", rows.join("), (")))
+    AssertSqlSafe(format!("INSERT INTO lessons ({columns}) VALUES {values}"))
 }
 
 /// 44 bits, so that the sum over all lessons fits a `BIGINT`.

@@ -1,11 +1,11 @@
 //! What recall gave: its totals, and the latest turns.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use jiff::Timestamp;
 use skills_core::{
     Scope, SessionKey, SkillKey,
-    journal::{Event, Pushes, TurnRecord, pushed_skills},
+    journal::{Event, Pushes, TurnRecord, pushed_pointers, pushed_skills},
 };
 
 use crate::{
@@ -16,13 +16,19 @@ use crate::{
 };
 
 const COUNT_PUSH: &str = "
-    INSERT INTO skill_pushes AS old (scope, owner, name, pushes, last_at) VALUES ($1, $2, $3, 1, $4)
+    INSERT INTO skill_pushes AS old (scope, owner, name, pushes, last_at, ignored)
+    VALUES ($1, $2, $3, 1, $4, $5)
     ON CONFLICT (scope, owner, name) DO UPDATE SET
         pushes = old.pushes + 1,
+        ignored = old.ignored + $5,
         last_at = CASE WHEN old.last_at > $4 THEN old.last_at ELSE $4 END";
 
+const FOLLOW_POINTER: &str = "
+    UPDATE skill_pushes SET ignored = ignored - 1
+    WHERE scope = $1 AND owner = $2 AND name = $3 AND ignored > 0";
+
 const PUSHES: &str = "
-    SELECT scope, owner, name, pushes, last_at FROM skill_pushes
+    SELECT scope, owner, name, pushes, last_at, ignored FROM skill_pushes
     WHERE scope IN (SELECT value FROM list($1))";
 
 /// Each turn with the events that were appended with it: those of its time, up to the next turn.
@@ -40,17 +46,28 @@ const TURNS: &str = "
             AND later.position > latest.position AND later.event = $2), 9223372036854775807)
     ORDER BY latest.at DESC, latest.session, latest.position DESC, own.position";
 
+/// `followed` are the skills whose earlier pointers these events follow with a load.
 pub(super) async fn count_pushes(
     connection: &mut Connection,
     events: &[Event],
+    followed: &[SkillKey],
     at: Timestamp,
 ) -> sqlx::Result<()> {
-    let mut skills = pushed_skills(events);
+    let pushed = pushed_skills(events);
+    let pointers = pushed_pointers(events);
     // Every host locks the rows in one order, so that no two can deadlock.
-    skills.sort();
-    for skill in &skills {
-        let count = query(COUNT_PUSH).bind(skill.scope.as_str()).bind(owner(skill));
-        count.bind(skill.name.as_str()).bind(millis(at)).execute(connection).await?;
+    let skills: BTreeSet<&SkillKey> = pushed.iter().chain(followed).collect();
+    for skill in skills {
+        let on = |sql| {
+            query(sql).bind(skill.scope.as_str()).bind(owner(skill)).bind(skill.name.as_str())
+        };
+        if followed.contains(skill) {
+            on(FOLLOW_POINTER).execute(connection).await?;
+        }
+        if pushed.contains(skill) {
+            let is_pointer = i64::from(pointers.contains(skill));
+            on(COUNT_PUSH).bind(millis(at)).bind(is_pointer).execute(connection).await?;
+        }
     }
     Ok(())
 }
@@ -60,11 +77,12 @@ pub(super) async fn pushes(
     scopes: &[Scope],
 ) -> sqlx::Result<HashMap<SkillKey, Pushes>> {
     let all = query_as(database.sql(PUSHES)).bind(json(scopes)?);
-    let rows: Vec<(String, String, String, i64, i64)> =
+    let rows: Vec<(String, String, String, i64, i64, i64)> =
         all.fetch_all(&mut database.read().await?).await?;
     let mut pushes = HashMap::new();
-    for (scope, owner, name, count, last) in rows {
-        let totals = Pushes::new(count.unsigned_abs(), time(last)?);
+    for (scope, owner, name, count, last, ignored) in rows {
+        let mut totals = Pushes::new(count.unsigned_abs(), time(last)?);
+        totals.ignored = ignored.unsigned_abs();
         pushes.insert(skill_key(&scope, owner, &name)?, totals);
     }
     Ok(pushes)

@@ -7,6 +7,7 @@ use crate::engines::{Outcome, Place};
 on_each_engine!(
     keeps_the_contract,
     keeps_the_contract_of_lessons,
+    keeps_the_contract_of_history,
     one_of_many_hosts_gets_the_lease
 );
 
@@ -17,6 +18,10 @@ async fn keeps_the_contract(place: &Place) -> Outcome {
 
 async fn keeps_the_contract_of_lessons(place: &Place) -> Outcome {
     Ok(conformance::lessons(&place.open()).await?)
+}
+
+async fn keeps_the_contract_of_history(place: &Place) -> Outcome {
+    Ok(conformance::history(&place.open()).await?)
 }
 
 async fn one_of_many_hosts_gets_the_lease(place: &Place) -> Outcome {

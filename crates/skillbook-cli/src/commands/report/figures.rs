@@ -12,12 +12,14 @@ use skillbook::{
     skills_loader::check::Check,
     skills_registry::Proposal,
 };
-use skills_core::{Catalog, Entry, Layer, Problem, text::shorten};
+use skills_core::{Entry, Layer, Problem, text::shorten};
 
 use super::{
+    audience::Subject,
     chart::Chart,
     groups::{self, Cluster},
 };
+use crate::commands::ranking::{Order, body_tokens, is_unused, listing_tokens};
 
 #[derive(Serialize)]
 pub(super) struct Figures<'a> {
@@ -28,6 +30,8 @@ pub(super) struct Figures<'a> {
     uses: u64,
     used: Vec<Row<'a>>,
     unused: Vec<Row<'a>>,
+    /// What it costs to list those.
+    unused_tokens: usize,
     thumbs: Vec<(String, Thumbs)>,
     overlaps: Vec<Cluster>,
     prompt: Prompt,
@@ -42,6 +46,9 @@ struct Row<'a> {
     source: Layer,
     description: String,
     uses: u64,
+    tokens: usize,
+    offered: u64,
+    ignored: u64,
     first_seen: Option<Date>,
     last_used: Option<Date>,
 }
@@ -56,35 +63,41 @@ struct Thumbs {
 impl<'a> Figures<'a> {
     pub(super) async fn gather(
         book: &Skillbook,
-        catalog: &'a Catalog,
+        subject: &'a Subject,
         speaker: &Speaker,
+        order: Option<Order>,
     ) -> Result<Self> {
-        // Built-in and always-on skills are not the owner's to weed out for want of use.
-        let is_unused = |entry: &&Entry| {
-            entry.notes.usage.uses == 0 && entry.layer != Layer::BuiltIn && !entry.meta().always
-        };
+        let catalog = &subject.catalog;
         let entries = catalog.entries().iter();
-        let mut used: Vec<_> = entries.clone().map(Row::of).filter(|row| row.uses > 0).collect();
-        used.sort_by_key(|row| Reverse(row.uses));
-        let mut unused: Vec<_> = entries.filter(is_unused).map(Row::of).collect();
-        unused.sort_by_key(|row| row.first_seen);
+        let mut used: Vec<_> = entries.clone().filter(|entry| entry.notes.usage.uses > 0).collect();
+        order.unwrap_or(Order::Uses).sort(&mut used);
+        let mut unused: Vec<_> = entries.filter(|entry| is_unused(entry)).collect();
+        unused.sort_by_key(|entry| entry.notes.usage.first_seen.map(day));
+        if let Some(order) = order {
+            order.sort(&mut unused);
+        }
         let mut problems = Check::new().catalog(catalog).problems;
         problems.sort_by_key(|problem| Reverse(problem.severity));
         for problem in &mut problems {
             problem.path = problem.place().unwrap_or_default().into();
         }
 
-        let (today, by_day) =
-            (day(book.now()), book.records().journal().uses_by_day(book.records().scopes()).await?);
+        let today = day(book.now());
+        let by_day = book.records().uses_by_day(&subject.scopes).await?;
+        let mut proposals = book.changes().registry().proposals().await?;
+        proposals.retain(|proposal| proposal.change.skills.iter().all(|it| subject.may_show(it)));
+        let mut thumbs = thumbs(&book.learning().feedback(speaker).await?);
+        thumbs.retain(|(skill, _)| subject.may_show(skill));
         Ok(Self {
             scope: book.records().scope().to_string(),
             today,
-            proposals: book.changes().registry().proposals().await?,
+            proposals,
             chart: Chart::new(&by_day, today),
             uses: by_day.values().sum(),
-            used,
-            unused,
-            thumbs: thumbs(&book.learning().feedback(speaker).await?),
+            unused_tokens: unused.iter().map(|entry| listing_tokens(entry)).sum(),
+            used: used.into_iter().map(Row::of).collect(),
+            unused: unused.into_iter().map(Row::of).collect(),
+            thumbs,
             overlaps: groups::clusters(overlaps(catalog)),
             prompt: book.prompt(catalog, Some(speaker)).await?.0,
             problem_count: problems.len(),
@@ -101,6 +114,9 @@ impl<'a> Row<'a> {
             source: entry.layer,
             description: shorten(entry.description(), 140).into_owned(),
             uses: usage.uses,
+            tokens: body_tokens(entry),
+            offered: entry.notes.pushes.count,
+            ignored: entry.notes.pushes.ignored,
             first_seen: usage.first_seen.map(day),
             last_used: usage.last_used.map(day),
         }

@@ -3,6 +3,7 @@
 mod plugins;
 mod setup;
 mod skills;
+mod transcript;
 
 use std::path::PathBuf;
 
@@ -14,6 +15,7 @@ use crate::{
     Host, View,
     hook::{Answer, Event, EventKind, protocol},
     setup::{Diagnosis, Plan},
+    transcript::Listing,
     view::split_plugin,
 };
 
@@ -81,6 +83,10 @@ impl Host for Claude {
     fn server_session(&self, environment: &Environment) -> Option<String> {
         let id = environment.variable("CLAUDE_CODE_SESSION_ID")?;
         Some(id.to_string_lossy().into_owned())
+    }
+
+    fn transcripts(&self, environment: &Environment) -> Option<Listing> {
+        Some(self.folder(environment).map(|folder| transcript::list(&folder)).unwrap_or_default())
     }
 
     fn set_up(&self, plan: &mut Plan) -> Result<(), Problem> {

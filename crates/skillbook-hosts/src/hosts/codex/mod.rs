@@ -3,6 +3,7 @@
 mod plugins;
 mod setup;
 mod skills;
+mod transcript;
 
 use std::path::{Path, PathBuf};
 
@@ -14,6 +15,7 @@ use crate::{
     Host, View,
     hook::{Answer, Event, protocol},
     setup::{Diagnosis, Plan},
+    transcript::Listing,
     view::split_plugin,
 };
 
@@ -64,6 +66,10 @@ impl Host for Codex {
 
     fn max_reply_bytes(&self, _: &Environment) -> Option<usize> {
         Some(MAX_REPLY_BYTES)
+    }
+
+    fn transcripts(&self, environment: &Environment) -> Option<Listing> {
+        Some(self.folder(environment).map(|folder| transcript::list(&folder)).unwrap_or_default())
     }
 
     fn set_up(&self, plan: &mut Plan) -> Result<(), Problem> {
