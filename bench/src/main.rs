@@ -6,6 +6,7 @@ mod measure;
 mod peer;
 mod processes;
 mod table;
+mod transcripts;
 
 use std::{
     env,
@@ -31,6 +32,9 @@ struct Options {
     /// Measure only whole processes: `turn` and `hook`
     #[arg(long)]
     turns_only: bool,
+    /// Measure only `learn`, on this many megabytes of transcripts
+    #[arg(long, value_name = "MB")]
+    transcripts: Option<usize>,
     /// The release build of the program
     #[arg(long, hide = true)]
     program: PathBuf,
@@ -43,6 +47,13 @@ fn main() -> Result<()> {
     let options = Options::parse();
     if let Some(library) = &options.child {
         return Ok(serde_json::to_writer(std::io::stdout(), &in_process::rows(library)?)?);
+    }
+    if let Some(megabytes) = options.transcripts {
+        let scratch = tempfile::tempdir()?;
+        eprintln!("Measuring {megabytes} MB of transcripts...");
+        let (rows, peak_bytes) = transcripts::rows(&options.program, megabytes, scratch.path())?;
+        table::print(&format!("{megabytes} MB of transcripts"), &rows, peak_bytes, None);
+        return Ok(());
     }
     let mut previous = None;
     for &size in &options.sizes {
@@ -57,7 +68,7 @@ fn main() -> Result<()> {
         }
         let (turns, peak_bytes) = processes::rows(&options.program, &folder, scratch.path())?;
         rows.extend(turns);
-        table::print(size, &rows, peak_bytes, previous.as_ref());
+        table::print(&format!("{size} skills"), &rows, peak_bytes, previous.as_ref());
         previous = Some((size, rows));
     }
     Ok(())

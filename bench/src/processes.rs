@@ -121,12 +121,12 @@ impl Program<'_> {
 }
 
 /// Some of the skills' files. Loading them all would make this process large.
-fn sample(folder: &Path) -> Result<Vec<std::path::PathBuf>> {
+pub(crate) fn sample(folder: &Path) -> Result<Vec<std::path::PathBuf>> {
     folder.read_dir()?.take(200).map(|entry| Ok(entry?.path().join("SKILL.md"))).collect()
 }
 
 /// What a process costs, and its peak memory.
-fn run(command: &mut Command) -> Result<(Cost, u64)> {
+pub(crate) fn run(command: &mut Command) -> Result<(Cost, u64)> {
     let start = Instant::now();
     let child = command.stdout(Stdio::null()).spawn().with_context(|| format!("{command:?}"))?;
     let ended = child.wait4()?;

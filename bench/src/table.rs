@@ -1,17 +1,17 @@
-//! Prints the rows of one library as Markdown.
+//! Prints the rows of one measurement as Markdown.
 
 use std::time::Duration;
 
 use crate::measure::Row;
 
 pub(crate) fn print(
-    size: usize,
+    title: &str,
     rows: &[Row],
     peak_bytes: u64,
     before: Option<&(usize, Vec<Row>)>,
 ) {
     let growth = before.map_or(String::new(), |(size, _)| format!(" Times that at {size} |"));
-    println!("\n### {size} skills\n");
+    println!("\n### {title}\n");
     println!("| Work | Skillbook | Peer | Peer's time | Ratio | Ratio of CPU |{growth}");
     println!("|---|--:|---|--:|--:|--:|{}", if before.is_some() { "--:|" } else { "" });
     for (position, Row { work, peer, ours, theirs }) in rows.iter().enumerate() {
@@ -26,7 +26,7 @@ pub(crate) fn print(
             ours.cpu.div_duration_f64(theirs.cpu),
         );
     }
-    println!("\nPeak memory of those turns: {:.0} MB.", peak_bytes as f64 / 1e6);
+    println!("\nPeak memory of those processes: {:.0} MB.", peak_bytes as f64 / 1e6);
 }
 
 fn time(time: Duration) -> String {
