@@ -2,7 +2,7 @@
 
 use skills_core::Scope;
 
-use crate::Bundle;
+use crate::{Bundle, Install};
 
 /// A request for [`Registry::perform`](crate::Registry::perform). Names are checked there, and are
 /// never guessed at: a skill goes by `name`, `category/name` or `agent/name`.
@@ -44,4 +44,7 @@ pub enum Action {
     EnableAll { names: Vec<String>, scope: Option<Scope> },
     /// As [`Edit::Create`](skills_core::Edit::Create), with the text of a `triggers.toml` beside it.
     CreateWithTests { name: String, category: Option<String>, text: String, tests: String },
+    /// Writes skills from elsewhere to the write folder, together with their lock file.
+    #[doc(hidden)]
+    Install(Install),
 }

@@ -75,7 +75,7 @@ fn advance(root: &Path, stage: &Path, steps: Vec<Step<String, Node>>) -> Result<
         } else if found == step.before || (found.is_none() && takes_two_renames(&step)) {
             due.push(Step { before: found, ..step });
         } else {
-            refuse!("{} has changed since.", root.join(&step.place).display());
+            refuse!("{} has changed since.", folder::path_of(root, &step.place).display());
         }
     }
     if due.is_empty() {
@@ -95,7 +95,7 @@ fn advance(root: &Path, stage: &Path, steps: Vec<Step<String, Node>>) -> Result<
         tracing::trace!(place = step.place, "staged");
     }
     for (number, step) in due.iter().enumerate() {
-        let path = root.join(&step.place);
+        let path = folder::path_of(root, &step.place);
         let parent = path.parent().unwrap_or(root);
         if step.after.is_none() || takes_two_renames(step) {
             fs::rename(&path, staged("old", number)).at(&path)?;
@@ -123,8 +123,9 @@ fn takes_two_renames(step: &Step<String, Node>) -> bool {
 /// Removes the folders that a removed skill or file leaves empty.
 fn prune(root: &Path, step: &Step<String, Node>) {
     if step.after.is_none() {
-        let path = root.join(&step.place);
-        for above in path.ancestors().skip(1).take_while(|above| *above != root) {
+        let path = folder::path_of(root, &step.place);
+        let is_inside = |above: &&Path| *above != root && above.starts_with(root);
+        for above in path.ancestors().skip(1).take_while(is_inside) {
             let _ = fs::remove_dir(above);
         }
     }

@@ -2,6 +2,7 @@
 
 mod files;
 mod import;
+mod install;
 mod links;
 mod lists;
 mod place;
@@ -88,6 +89,7 @@ impl Drafter {
             Action::CreateWithTests { name, category, text, tests } => {
                 self.create_with_tests(&name, category, text, tests)
             }
+            Action::Install(install) => self.install(install),
             Action::Delete { name } => self.delete(&self.find(&name)?, None),
             Action::DeleteOwn { agent, name } => self.delete_own(&agent, &name),
             Action::Pin { name, pinned } => self.pin(&name, pinned),

@@ -60,6 +60,29 @@ fn resolve(path: &Path) -> Result<PathBuf> {
     }
 }
 
+/// Where a `/`-separated place is. Only a lock file's starts with `../`.
+pub(crate) fn path_of(root: &Path, place: &str) -> PathBuf {
+    // The root is a real path, but need not exist, so the system cannot be left to go up from it.
+    match (place.strip_prefix("../"), root.parent()) {
+        (Some(rest), Some(parent)) => path_of(parent, rest),
+        _ => root.join(place),
+    }
+}
+
+/// The place of a file in or near the folder. Being relative, it survives a move of the project.
+pub(crate) fn place_of(root: &Path, file: &Path) -> Result<String> {
+    let real = match (file.parent(), file.file_name()) {
+        (Some(parent), Some(name)) => resolve(parent)?.join(name),
+        _ => file.to_owned(),
+    };
+    for (steps_up, above) in root.ancestors().enumerate() {
+        if let Some(below) = real.strip_prefix(above).ok().and_then(Path::to_str) {
+            return Ok("../".repeat(steps_up) + &below.replace(path::MAIN_SEPARATOR, "/"));
+        }
+    }
+    refuse!("{} cannot be reached from {}. Keep both on one drive.", file.display(), root.display())
+}
+
 /// What is at a `/`-separated place in the folder.
 pub(crate) fn read(root: &Path, place: &str) -> Result<Option<Node>> {
     read_some(root, place, &mut |_| Take::Whole)
@@ -71,7 +94,7 @@ pub(crate) fn read_some(
     place: &str,
     take: &mut dyn FnMut(&str) -> Take,
 ) -> Result<Option<Node>> {
-    let path = root.join(place);
+    let path = path_of(root, place);
     for above in path.ancestors().skip(1).take_while(|above| above.starts_with(root)) {
         if above.is_symlink() {
             refuse!("{} is a symlink, and nothing is written through one.", above.display());
@@ -86,6 +109,14 @@ pub(crate) fn read_some(
 pub(crate) fn is_skill(folder: &Path) -> bool {
     let mut entries = fs::read_dir(folder).into_iter().flatten().flatten();
     entries.any(|entry| layout::is_skill_file(&entry.file_name().to_string_lossy()))
+}
+
+/// Refuses a folder that is a skill, as the place for another.
+pub(crate) fn check_is_no_skill(folder: &Path) -> Result<()> {
+    if is_skill(folder) {
+        refuse!("{} is a skill, so it cannot hold another. Pick another place.", folder.display());
+    }
+    Ok(())
 }
 
 /// Refuses the name of a skill or a category in the folder. It looks at the disk and not at a

@@ -49,6 +49,7 @@ mod consent;
 mod draft;
 mod error;
 mod folder;
+mod install;
 mod plan;
 mod recheck;
 mod record;
@@ -66,6 +67,7 @@ pub use self::{
     config::{Config, OtherFolder, Policy, WriteTo},
     consent::{Consent, Decision, Question},
     error::Error,
+    install::{FileEdit, Install},
     registry::{Call, Logged, Outcome, Proposal, Registry, Undone, Unfinished},
     snapshot::{Agent, DEFAULT_AGENT, Group, Link, Snapshot, StoredSkills},
     store::{Status, Store},

@@ -25,7 +25,7 @@ use crate::{
 pub(crate) struct Plan {
     /// The one folder that `files` are in, with its symlinks resolved.
     pub(crate) folder: PathBuf,
-    /// By `/`-separated path.
+    /// By `/`-separated path. That of a lock file may lead up out of the folder.
     pub(crate) files: Vec<Step<String, Node>>,
     pub(crate) records: Vec<Step<Key, Value>>,
     /// The skills that it adds.
@@ -131,7 +131,7 @@ impl Plan {
         }
         for Step { place, before, .. } in &self.files {
             if folder::read(&self.folder, place)? != *before {
-                refuse!("{} has changed since.", self.folder.join(place).display());
+                refuse!("{} has changed since.", folder::path_of(&self.folder, place).display());
             }
         }
         for Step { place, before, .. } in &self.records {

@@ -152,7 +152,7 @@ impl Drafter {
     }
 
     /// Makes this the plan's folder. Its files are staged there, so a plan can have only one.
-    fn enter(&mut self, root: PathBuf) -> Result<()> {
+    pub(super) fn enter(&mut self, root: PathBuf) -> Result<()> {
         let earlier = &self.draft.plan.folder;
         if !earlier.as_os_str().is_empty() && *earlier != root {
             let (one, other) = (earlier.display(), root.display());
@@ -191,12 +191,8 @@ impl Drafter {
         let root = folder::locate(&self.config)?;
         let path = join(&category.unwrap_or_default(), &key.name);
         let full = root.join(&path);
-        let mut above = full.ancestors().skip(1).take_while(|above| above.starts_with(&root));
-        if let Some(skill) = above.find(|above| folder::is_skill(above)) {
-            refuse!(
-                "{} is a skill, so it cannot hold another. Pick another place.",
-                skill.display()
-            );
+        for above in full.ancestors().skip(1).take_while(|above| above.starts_with(&root)) {
+            folder::check_is_no_skill(above)?;
         }
         if full.symlink_metadata().is_ok() || folder::read(&root, &path)?.is_some() {
             folder::check_name_is_free(&root, &key.name)?;

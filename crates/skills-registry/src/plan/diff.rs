@@ -7,6 +7,7 @@ use skills_core::{format, text};
 
 use super::{Plan, Step};
 use crate::{
+    folder,
     record::{Fact, Value},
     tree::{Node, join},
 };
@@ -19,7 +20,7 @@ impl Plan {
     pub(crate) fn diff(&self) -> String {
         let mut diff = String::new();
         for Step { place, before, after } in &self.files {
-            let place = self.folder.join(place).display().to_string();
+            let place = folder::path_of(&self.folder, place).display().to_string();
             diff += &trees(&place, before.as_ref(), after.as_ref());
         }
         let (mut old, mut new) = (String::new(), String::new());
