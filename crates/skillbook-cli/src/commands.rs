@@ -32,6 +32,8 @@ mod setup;
 mod show;
 mod skill;
 mod state;
+#[cfg(feature = "supply")]
+mod supply;
 mod switch;
 mod tools;
 mod turn;
@@ -85,6 +87,12 @@ pub(crate) enum Command {
     Report(report::Report),
     /// Start a skill from a template
     New(author::New),
+    /// Preview and add other people's skills, or restore those of skills-lock.json
+    #[cfg(feature = "supply")]
+    Add(supply::Add),
+    /// Take the latest versions of added skills, keeping your edits
+    #[cfg(feature = "supply")]
+    Update(supply::Update),
     /// Copy a Markdown file, a skill folder or its archive into the library
     Import(import::Import),
     /// Copy a skill out of the library
@@ -153,6 +161,10 @@ impl Command {
             Self::Dream(command) => command.run(app).await,
             Self::Report(command) => command.run(app).await,
             Self::New(command) => command.run(app).await,
+            #[cfg(feature = "supply")]
+            Self::Add(command) => command.run(app).await,
+            #[cfg(feature = "supply")]
+            Self::Update(command) => command.run(app).await,
             Self::Import(command) => command.run(app).await,
             Self::Export(command) => command.run(app).await,
             Self::Delete(command) => command.run(app).await,

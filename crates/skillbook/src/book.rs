@@ -31,6 +31,7 @@ pub(crate) type Clock = Arc<dyn Fn() -> Timestamp + Send + Sync>;
 /// | [`embeddings`](Self::embeddings) | the first run of semantic recall | |
 /// | `changes` | editing skills, proposals, history and undo | `registry` |
 /// | `learning` | feedback, teaching recall, and the dream | `feedback` |
+/// | `supply` | adding and updating other people's skills | `supply` |
 /// | `memory` | the facts about each speaker | `memory` |
 /// | `maintenance` | the database: checkups, import, and projects that moved | `sqlite` |
 #[derive(Clone)]

@@ -19,6 +19,10 @@ pub enum Error {
     #[cfg(feature = "registry")]
     #[error(transparent)]
     Registry(#[from] skills_registry::Error),
+    /// A source of skills, or their lock file, could not be used.
+    #[cfg(feature = "supply")]
+    #[error(transparent)]
+    Supply(#[from] skills_supply::Error),
     /// A tool could not run.
     #[error(transparent)]
     Tool(BoxError),

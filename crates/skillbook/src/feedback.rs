@@ -99,7 +99,7 @@ async fn open_model(book: &Skillbook) -> Result<Option<Arc<dyn Model>>> {
     blocking(move || book.model()).await?
 }
 
-fn only_writers(speaker: &Speaker, deed: &str) -> Result<()> {
+pub(crate) fn only_writers(speaker: &Speaker, deed: &str) -> Result<()> {
     if speaker.may_write() {
         return Ok(());
     }

@@ -57,6 +57,8 @@ mod snapshot;
 mod sources;
 mod state;
 mod stores;
+#[cfg(feature = "supply")]
+mod supply;
 mod tools;
 #[cfg(feature = "supply")]
 mod vetting;
@@ -105,7 +107,11 @@ pub use {
 pub use {registry::Changes, skills_registry};
 pub use {skills_context, skills_core, skills_loader, skills_recall, skills_tools};
 #[cfg(feature = "supply")]
-pub use {skills_supply, vetting::vet_proposal};
+pub use {
+    skills_supply,
+    supply::{Cost, Effects, Namesake, Preview, Supply, TakenMessage},
+    vetting::vet_proposal,
+};
 
 #[cfg(all(doctest, feature = "feedback", feature = "memory"))]
 #[doc = include_str!("../../../docs/embedding.md")]

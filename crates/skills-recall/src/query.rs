@@ -78,6 +78,12 @@ impl<'a> Query<'a> {
         self.previous
     }
 
+    /// Leaves out what was learned from this very message, as a trigger test does.
+    #[doc(hidden)]
+    pub fn untaught(self) -> Self {
+        Self { is_test: true, ..self }
+    }
+
     /// Recalls always-on skills too, for a caller whose prompt does not hold them.
     pub fn with_always_on(self) -> Self {
         Self { includes_always_on: true, ..self }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use jiff::Timestamp;
 use serde::Serialize;
-use skills_core::{Entry, Layer, Requirements};
+use skills_core::{Entry, Layer, Missing, Requirements};
 
 use super::ranking::{body_tokens, listing_tokens};
 
@@ -38,7 +38,7 @@ pub(super) struct Facts<'a> {
 }
 
 #[derive(Default, Serialize)]
-struct Needs<'a> {
+pub(super) struct Needs<'a> {
     bins: Cow<'a, [String]>,
     #[serde(rename = "anyBins", skip_serializing_if = "<[_]>::is_empty")]
     any_bins: &'a [String],
@@ -46,17 +46,23 @@ struct Needs<'a> {
     os: &'a [String],
 }
 
-impl<'a> Facts<'a> {
-    pub(super) fn of(entry: &'a Entry) -> Self {
-        let (meta, notes) = (entry.meta(), &entry.notes);
-        let Requirements { bins, any_bins, env, os, .. } = &meta.requires;
-        // A script that reads only `bins` must see that a program is missing.
-        let missing = entry.availability.missing().map(|missing| Needs {
+impl<'a> Needs<'a> {
+    pub(super) fn unmet(missing: &'a Missing) -> Self {
+        Self {
+            // A script that reads only `bins` must see that a program is missing.
             bins: [&*missing.bins, &missing.any_bins].concat().into(),
             any_bins: &missing.any_bins,
             env: &missing.env,
             os: &missing.os,
-        });
+        }
+    }
+}
+
+impl<'a> Facts<'a> {
+    pub(super) fn of(entry: &'a Entry) -> Self {
+        let (meta, notes) = (entry.meta(), &entry.notes);
+        let Requirements { bins, any_bins, env, os, .. } = &meta.requires;
+        let missing = entry.availability.missing().map(Needs::unmet);
         Self {
             name: entry.name(),
             description: entry.description(),

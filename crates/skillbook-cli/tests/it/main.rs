@@ -1,6 +1,8 @@
 //! The program, run as a user runs it.
 #![allow(clippy::unwrap_used, reason = "a fixture that cannot be built is a failed test")]
 
+#[cfg(all(unix, feature = "supply"))]
+mod adding;
 #[cfg(unix)]
 mod asking;
 mod chatting;

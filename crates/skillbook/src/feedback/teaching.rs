@@ -94,7 +94,7 @@ impl Learning<'_> {
     }
 
     /// The lessons of every scope, oldest first.
-    pub(super) async fn lessons(self) -> Result<Vec<Lesson>> {
+    pub(crate) async fn lessons(self) -> Result<Vec<Lesson>> {
         let mut lessons = lesson::all(self.store()).await?;
         if !self.book.config().feedback.keep_prompts {
             lessons.retain(|lesson| !matches!(lesson.origin, Origin::Use | Origin::ModelLabelled));

@@ -26,6 +26,8 @@ impl<'a> Changes<'a> {
     /// Imports, deletes, pins, disables or links a skill, or changes an agent or a group.
     pub async fn perform(self, speaker: &Speaker, action: Action) -> Result<Outcome> {
         let catalog = self.book.load_catalog().await.catalog;
+        #[cfg(feature = "supply")]
+        let action = crate::supply::with_lock(self.book, &catalog, action).await?;
         let outcome = self.registry().perform(self.request(speaker, &catalog), action).await?;
         self.note_new_skills(&outcome).await;
         Ok(outcome)

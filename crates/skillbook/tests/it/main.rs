@@ -13,5 +13,7 @@ mod conversation;
 mod extending;
 mod host;
 mod hosting;
+#[cfg(all(feature = "supply", feature = "sqlite"))]
+mod killed_supply;
 mod ranking;
 mod semantic;
