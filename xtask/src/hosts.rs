@@ -1,8 +1,10 @@
-//! Tries the program inside the real Claude Code and Codex, and under the official MCP client.
+//! Tries the program inside the real Claude Code and Codex, under the official MCP client, and
+//! beside the npm `skills` program.
 
 mod claude;
 mod codex;
 mod home;
+mod installer;
 mod signed_in;
 
 use std::{
@@ -44,11 +46,12 @@ impl Hosts {
     pub(crate) fn check(self, shell: &Shell, selection: &[&str]) -> Result<()> {
         cmd!(shell, "cargo build {selection...} --bin skillbook").run()?;
         self.installing.join().map_err(|_| anyhow!("the installation panicked"))??;
-        let checks: [(&str, Check); 4] = [
+        let checks: [(&str, Check); 5] = [
             ("Claude Code", claude::check),
             ("Codex", codex::check),
             ("the MCP SDK", sdk),
             ("a signed-in agent as the model", signed_in::check),
+            ("the npm `skills` program", installer::check),
         ];
         for (name, check) in checks {
             let start = Instant::now();
@@ -71,7 +74,7 @@ fn install(folder: &Path) -> Result<()> {
         .args(["install", "--no-audit", "--no-fund", "--no-update-notifier"])
         .current_dir(folder)
         .output()
-        .context("cannot run npm; install Node.js 20 or later")?;
+        .context("cannot run npm; install Node.js 22.20 or later")?;
     ensure!(npm.status.success(), "npm failed: {}", String::from_utf8_lossy(&npm.stderr));
     // The programs are in optional packages, whose failed download npm passes over.
     for program in ["claude", "codex"] {

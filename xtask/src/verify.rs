@@ -13,7 +13,7 @@ pub(crate) struct Verify {
     /// Also build consumers and distributions outside the workspace, and package the crates
     #[arg(long)]
     dist: bool,
-    /// Also try the real Claude Code, Codex and MCP SDK, installed from npm, against a mock model
+    /// Also try the real Claude Code, Codex, MCP SDK and `skills` program, installed from npm
     #[arg(long)]
     hosts: bool,
     /// Also check with cargo-semver-checks that the latest release's interface is still there
