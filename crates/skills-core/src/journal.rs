@@ -20,6 +20,8 @@ use crate::{Digest, Scope, SessionKey, SkillKey, SkillName, StoreError, async_tr
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
 #[non_exhaustive]
+// Serde wants `Unknown` last, and a released variant keeps its number. So later ones count from 8.
+#[repr(u8)]
 pub enum Event {
     /// The session was given its prompt, which stays the same from then on.
     Prompted {
@@ -66,7 +68,7 @@ pub enum Event {
         skill: SkillKey,
         /// Its chance, in thousandths.
         per_mille: u16,
-    },
+    } = 8,
     /// A message opened by calling a skill, with arguments.
     Called {
         /// The skill.
@@ -83,7 +85,7 @@ pub enum Event {
     },
     /// An event of a later release.
     #[serde(other)]
-    Unknown,
+    Unknown = 7,
 }
 
 impl Event {
