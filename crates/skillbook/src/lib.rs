@@ -34,6 +34,15 @@
 //! If you have a model but no agent framework, [`Conversation`] runs that loop for you.
 //! [`Config::load`] reads the user's configuration files. Everything that is no part of a
 //! conversation, such as undoing a change, is behind one of the [handles](Skillbook#handles).
+//!
+//! | To add | Implement | And pass it to |
+//! |---|---|---|
+//! | a source of skills | [`SkillSource`](skills_core::SkillSource) | [`Builder::source`] |
+//! | a kind of evidence | [`Evidence`](skills_recall::Evidence) | [`Builder::evidence`] |
+//! | a tool | [`Tool`](skills_core::Tool) | [`Builder::tool`] |
+//! | a store | [`Journal`](skills_core::Journal), or a plug-in's store | [`Builder::journal`], and its like |
+//!
+//! Other people's agents are in the crate `skillbook-hosts`.
 
 // To follow one message, start at `session/turn.rs`.
 pub mod behaviour;

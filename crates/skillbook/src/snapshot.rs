@@ -54,17 +54,17 @@ impl Snapshot {
 
     /// The skills for a message, which most often are none, each with its chance.
     pub fn picks(&self, query: &Query) -> Vec<Pick> {
-        self.fused(query, |query| self.recaller.recall(query))
+        self.with_likeness(query, |query| self.recaller.recall(query))
     }
 
     /// The skills that fit best, however badly, each with its chance.
     pub fn nearest(&self, query: &Query) -> Vec<Pick> {
-        self.fused(query, |query| self.recaller.search(query))
+        self.with_likeness(query, |query| self.recaller.search(query))
     }
 
     /// Up to the query's limit of skills for a closer judge, such as a model, to choose from.
     pub fn shortlist(&self, query: &Query) -> Vec<&Entry> {
-        let names = self.fused(query, |query| self.recaller.shortlist(query));
+        let names = self.with_likeness(query, |query| self.recaller.shortlist(query));
         names.iter().filter_map(|name| self.catalog().get(name)).collect()
     }
 
@@ -80,7 +80,7 @@ impl Snapshot {
 
     /// Why [`recall`](Self::recall) does or does not return the skill `name`.
     pub fn why(&self, name: &str, query: &Query) -> Explanation {
-        self.fused(query, |query| self.recaller.why(name, query))
+        self.with_likeness(query, |query| self.recaller.why(name, query))
     }
 
     /// Tries each case as the first message of a conversation.
@@ -95,7 +95,7 @@ impl Snapshot {
         picks.iter().filter_map(hit).collect()
     }
 
-    fn fused<T>(&self, query: &Query, ask: impl FnOnce(&Query) -> T) -> T {
+    fn with_likeness<T>(&self, query: &Query, ask: impl FnOnce(&Query) -> T) -> T {
         match self.by_meaning(|meanings| meanings.likeness(query)) {
             Some(likeness) => ask(&query.likeness(&likeness)),
             None => ask(query),
@@ -111,6 +111,6 @@ impl Snapshot {
 impl Ranker for Snapshot {
     fn rank(&self, text: &str, limit: usize, keep: &(dyn Fn(&Entry) -> bool + Sync)) -> Vec<Hit> {
         let query = Query::new(text).limit(limit);
-        self.hits(&self.fused(&query, |query| self.recaller.rank(query, keep)))
+        self.hits(&self.with_likeness(&query, |query| self.recaller.rank(query, keep)))
     }
 }

@@ -138,7 +138,7 @@ impl<'a> Assessment<'a> {
     }
 
     pub(crate) fn scores(&self) -> &[f32] {
-        self.scores.get_or_init(|| self.situation.index.fused(self.query()))
+        self.scores.get_or_init(|| self.situation.index.combined_scores(self.query()))
     }
 
     /// The skills that fit best, however badly. Small chances say little of which skill is the
@@ -183,7 +183,9 @@ impl<'a> Assessment<'a> {
                 tally.add(kind.name(), &kind.measure(position));
                 let bounds = kind.bounds(position);
                 let unbound = tally.log_odds() + added;
-                added += unbound.max(logit(*bounds.start())).min(logit(*bounds.end())) - unbound;
+                // A kind's rules overrule the network, and later kinds start from their result.
+                let bounded = unbound.max(logit(*bounds.start())).min(logit(*bounds.end()));
+                added += bounded - unbound;
                 steps.push((Step::Kind(*kind), tally.log_odds() + added));
             }
             if self.is_out_of_place(position) {

@@ -72,7 +72,7 @@ impl From<Pick> for Recalled {
 pub(crate) struct Choices<'a> {
     pub(crate) chosen: Vec<Choice<'a>>,
     /// Likely skills, each with another that the conversation has for the same job.
-    pub(crate) doubled: Vec<(&'a Entry, &'a Entry)>,
+    pub(crate) redundant: Vec<(&'a Entry, &'a Entry)>,
     /// Those that the message forbids by name.
     refused: Vec<&'a Entry>,
 }
@@ -91,7 +91,7 @@ pub(crate) fn choose<'a>(assessment: &Assessment<'a>) -> Choices<'a> {
     let chosen = called(assessment);
     let room = query.limit.max(chosen.len());
     let refused = refused(assessment.situation.index.catalog(), query.text);
-    let mut choices = Choices { chosen, doubled: Vec::new(), refused };
+    let mut choices = Choices { chosen, redundant: Vec::new(), refused };
     match query.similarity {
         // What follows is that call's input, and no request of its own.
         _ if opens_with_call(assessment) => {}
@@ -125,7 +125,7 @@ impl<'a> Choices<'a> {
                 continue;
             }
             if let Some(known) = known_for_job(assessment, &candidates, position) {
-                self.doubled.push((entry, known));
+                self.redundant.push((entry, known));
                 continue;
             }
             let is_whole = may_be_whole && is_worth_its_body(entry, chance);
@@ -137,6 +137,7 @@ impl<'a> Choices<'a> {
         }
     }
 
+    /// Chooses by scores, for a caller who gave the query a [`Similarity`] with a bar of its own.
     fn add_by_bar(
         &mut self,
         assessment: &Assessment<'a>,

@@ -2,7 +2,9 @@
 //!
 //! A built-in kind is a [`Kind`]: it names its candidates and measures each one, and the fitted
 //! [network](crate::chance) weighs the measures. To add one, write a module, list it in
-//! `Recaller::assess`, and run `cargo xtask fit`. An outsider implements [`Evidence`] instead.
+//! `Recaller::assess`, and run `cargo xtask fit --write` on labelled sessions of your own: a
+//! measure counts for nothing until it has a weight. An outsider implements [`Evidence`] instead,
+//! which needs no fitting.
 
 pub(crate) mod job;
 pub(crate) mod meaning;
@@ -16,7 +18,9 @@ use std::ops::RangeInclusive;
 
 use skills_core::{Catalog, Entry};
 
-use crate::{Index, Languages, Query, chance::Measure, jobs::Likelihoods, typed::Typed};
+use crate::{
+    Index, Languages, Query, chance::Measure, jobs::Likelihoods, split_message::SplitMessage,
+};
 
 /// A kind of evidence of your own, such as the file that is open in an editor.
 ///
@@ -97,7 +101,7 @@ pub(crate) trait Kind {
 pub(crate) struct Situation<'a> {
     pub(crate) index: &'a Index,
     pub(crate) query: &'a Query<'a>,
-    pub(crate) message: Typed<'a>,
+    pub(crate) message: SplitMessage<'a>,
     pub(crate) jobs: Likelihoods,
     /// Those of the project, and those that the message speaks of.
     pub(crate) languages: Languages,

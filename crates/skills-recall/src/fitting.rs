@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::{Example, Lessons, Query, Recaller, evidence::job::DOES_JOB, jobs::cues, typed::Typed};
+use crate::{
+    Example, Lessons, Query, Recaller, evidence::job::DOES_JOB, jobs::cues,
+    split_message::SplitMessage,
+};
 pub use crate::{
     chance::{Fitted, Measure, Network, Weights},
     jobs::{Classifier, Job},
@@ -19,7 +22,7 @@ pub struct Measured {
 
 /// What the job classifier sees of a message.
 pub fn cues(text: &str) -> Vec<(String, f32)> {
-    cues::of(&Typed::new(text))
+    cues::of(&SplitMessage::new(text))
 }
 
 /// The same recaller with other weights, and another chance that a skill needs.

@@ -15,7 +15,7 @@ use crate::{
     jobs::{Job, Likelihoods},
     message::Message,
     semantic::vector::{self, Vector},
-    typed::Typed,
+    split_message::SplitMessage,
 };
 
 /// A long message keeps its weightiest terms.
@@ -187,7 +187,7 @@ impl Lesson {
 
 impl Profile {
     fn new(text: &str, fitted: &Fitted) -> Self {
-        let message = Typed::new(text);
+        let message = SplitMessage::new(text);
         let jobs = likely_jobs(&fitted.classifier.classify(&message));
         Self { text: Digest::of(text), terms: terms(&message), jobs, vector: None }
     }
@@ -199,7 +199,7 @@ fn likely_jobs(likelihoods: &Likelihoods) -> Vec<(u8, f32)> {
 }
 
 /// Those of the prose, or of the paste if that is all there is.
-fn terms(message: &Typed) -> Vec<(u32, f32)> {
+fn terms(message: &SplitMessage) -> Vec<(u32, f32)> {
     let mut terms = Message::new(&message.prose).terms;
     if terms.is_empty() {
         terms = Message::new(&message.pasted).terms;

@@ -52,8 +52,8 @@ mod segment;
 pub mod semantic;
 mod shortlist;
 mod similarity;
+mod split_message;
 mod triggers;
-mod typed;
 mod why;
 mod words;
 

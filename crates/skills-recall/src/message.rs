@@ -1,6 +1,6 @@
 //! Turns a message into terms, each with how much it says before the library is asked.
 
-use crate::{english, key::Key, typed::ends, words};
+use crate::{english, key::Key, split_message::ends, words};
 
 /// What is left to the commonest English word, and to Chinese or Japanese grammar.
 const EVERYDAY: f32 = 0.65;

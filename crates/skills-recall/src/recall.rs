@@ -8,7 +8,7 @@ impl Index {
     /// The offered skills whose words fit best, up to the query's limit. It does not abstain, and
     /// takes no notice of mentions or of what was given.
     pub fn search(&self, query: &Query) -> Vec<Hit> {
-        self.hits(&self.fused(query), query.limit, &Entry::is_offered)
+        self.hits(&self.combined_scores(query), query.limit, &Entry::is_offered)
     }
 
     /// The skills to add to a conversation for this message, which may well be none.
@@ -25,7 +25,7 @@ impl Index {
     }
 
     /// The score of each entry, in the catalog's order.
-    pub(crate) fn fused(&self, query: &Query) -> Vec<f32> {
+    pub(crate) fn combined_scores(&self, query: &Query) -> Vec<f32> {
         let mut scores = self.scores(query.text);
         if let Some(similarity) = query.second_opinion() {
             for (position, score) in scores.iter_mut().enumerate() {

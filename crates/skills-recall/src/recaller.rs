@@ -14,7 +14,7 @@ use crate::{
         project::Project, teaching::Teaching, words::Words,
     },
     shortlist,
-    typed::Typed,
+    split_message::SplitMessage,
 };
 
 /// Recall with everything that is known beside the skills' words: the project, what was taught,
@@ -120,7 +120,7 @@ impl Recaller {
         // A test must not pass because its own prompt was once kept for the skill.
         let untaught = if query.is_test { self.index.without_prompt(query.text) } else { None };
         let classifier = &self.weighing.fitted.classifier;
-        let message = Typed::new(query.text);
+        let message = SplitMessage::new(query.text);
         let situation = Situation {
             index: untaught.as_ref().unwrap_or(&self.index),
             query,

@@ -76,8 +76,11 @@ impl Meanings {
     ) -> Result<Vec<Hit>, BoxError> {
         let query = Query::new(text);
         let likeness = self.likeness(&query)?;
-        let mut hits =
-            index.hits(&index.fused(&query.similarity(likeness.similarity())), limit, keep);
+        let mut hits = index.hits(
+            &index.combined_scores(&query.similarity(likeness.similarity())),
+            limit,
+            keep,
+        );
         hits.retain(|hit| hit.score >= UNRELATED);
         Ok(hits)
     }

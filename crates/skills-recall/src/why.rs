@@ -191,7 +191,7 @@ fn verdict(assessment: &Assessment, entry: &Entry, choices: &Choices) -> Verdict
     let Some(position) = index.position(entry) else {
         return index.catalog().get(entry.name()).map_or(Verdict::UnderFloor, shadowed_by);
     };
-    let doubled = choices.doubled.iter().find(|(second, _)| std::ptr::eq(*second, entry));
+    let redundant = choices.redundant.iter().find(|(second, _)| std::ptr::eq(*second, entry));
     if entry.meta().user_only {
         Verdict::UserOnly
     } else if entry.notes.uncarried {
@@ -200,7 +200,7 @@ fn verdict(assessment: &Assessment, entry: &Entry, choices: &Choices) -> Verdict
         Verdict::Refused
     } else if choice::opens_with_call(assessment) {
         Verdict::Arguments
-    } else if let Some((_, first)) = doubled {
+    } else if let Some((_, first)) = redundant {
         Verdict::SameJob { by: first.name().to_string() }
     } else if is_good_enough(assessment, position, choices) && !choices.chosen.is_empty() {
         Verdict::Outranked

@@ -8,7 +8,7 @@ use crate::{
     chance::Measure,
     jobs::{Classifier, Likelihoods},
     message::Message,
-    typed::Typed,
+    split_message::SplitMessage,
 };
 
 pub(crate) struct Previous<'a> {
@@ -27,7 +27,7 @@ impl<'a> Previous<'a> {
         words: &'a Words<'a>,
         jobs: &'a Jobs<'a>,
     ) -> Self {
-        let earlier = Typed::new(text);
+        let earlier = SplitMessage::new(text);
         let earlier_scores = situation.index.matches(&Message::new(&earlier.topics())).scores();
         let earlier_best = earlier_scores.iter().copied().fold(0.5, f32::max);
         Self {

@@ -3,7 +3,7 @@
 use std::{borrow::Cow, ops::Range};
 
 use super::{Job, Likelihoods, cues};
-use crate::{odds::logistic, typed::Typed};
+use crate::{odds::logistic, split_message::SplitMessage};
 
 /// The weights of the cues, as lines in the order of their bytes.
 ///
@@ -33,7 +33,7 @@ impl Classifier {
         &self.text
     }
 
-    pub(crate) fn classify(&self, message: &Typed) -> Likelihoods {
+    pub(crate) fn classify(&self, message: &SplitMessage) -> Likelihoods {
         let mut sums: Vec<f32> = Job::all().map(|_| 0.0).collect();
         for (cue, value) in cues::of(message) {
             for (job, weight) in self.weights_of(&cue) {

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::{english, typed::Typed, words};
+use crate::{english, split_message::SplitMessage, words};
 
 /// The cue that every message has, whose weights are the regressions' intercepts.
 const ALWAYS: &str = "#always";
@@ -42,7 +42,7 @@ const TROUBLE: [&str; 12] = [
 ];
 
 /// Each cue of the message with its value. The words together weigh the same in any message.
-pub(crate) fn of(message: &Typed) -> Vec<(String, f32)> {
+pub(crate) fn of(message: &SplitMessage) -> Vec<(String, f32)> {
     let words = plain_words(&message.topics());
     let mut cues = word_cues(&words);
     for place in message.places().take(MAX_PLACES) {
@@ -100,7 +100,7 @@ fn word_cues(words: &[String]) -> BTreeMap<String, f32> {
     cues
 }
 
-fn shapes(message: &Typed, words: usize) -> Vec<String> {
+fn shapes(message: &SplitMessage, words: usize) -> Vec<String> {
     let mut shapes = vec![format!("words {}", (words + 1).ilog2())];
     let prose = message.prose.trim();
     let tokens = || prose.split_whitespace();

@@ -6,7 +6,7 @@ use super::{Lesson, Lessons, Profile, terms};
 use crate::{
     jobs::{Job, Likelihoods},
     semantic::Likeness,
-    typed::Typed,
+    split_message::SplitMessage,
 };
 
 /// How near a lesson lies to a message, in three ways that each go up to 1.
@@ -21,7 +21,7 @@ impl Lessons {
     /// Each lesson, with how near it lies to the message.
     pub(crate) fn near(
         &self,
-        message: &Typed,
+        message: &SplitMessage,
         likelihoods: &Likelihoods,
         likeness: Option<&Likeness>,
     ) -> impl Iterator<Item = (&Lesson, Nearness)> {

@@ -17,7 +17,7 @@ const ISLAND_PIECES: usize = 3;
 const LEAST_PASTED_BYTES: usize = 150;
 
 /// A message in two parts.
-pub(crate) struct Typed<'a> {
+pub(crate) struct SplitMessage<'a> {
     pub(crate) prose: Cow<'a, str>,
     /// Logs, traces and code.
     pub(crate) pasted: String,
@@ -29,7 +29,7 @@ struct Piece {
     is_pasted: bool,
 }
 
-impl<'a> Typed<'a> {
+impl<'a> SplitMessage<'a> {
     pub(crate) fn new(text: &'a str) -> Self {
         let text = ends(text);
         let mut pieces = pieces(&text);
