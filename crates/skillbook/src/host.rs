@@ -1,16 +1,21 @@
 //! For a host that has skills of its own: its folders, its plugins and its switches.
 
-use std::{path::PathBuf, sync::Arc, time::Duration};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
 
 use skills_core::{
-    BoxError, Catalog, Entry, Hidden, HiddenBy, Scan, Skill, SkillName, SkillSource, StoreError,
-    async_trait,
+    BoxError, Catalog, Entry, Hidden, HiddenBy, MachineProbe, Scan, Skill, SkillName, SkillSource,
+    StoreError, async_trait,
 };
-use skills_loader::Folder;
+use skills_loader::{Environment, Folder};
 
 use crate::{Error, Result, Skillbook, error::blocking};
 
 type Switches = dyn Fn(&Entry) -> Switch + Send + Sync;
+pub(crate) type Adapt = dyn Fn(&Path, Arc<Skill>) -> Option<Arc<Skill>> + Send + Sync;
 
 /// What a host adds to the default folders, and what it takes away.
 ///
@@ -33,6 +38,12 @@ pub struct HostOptions {
     pub patience: Option<Duration>,
     /// The most that it passes on of a tool's reply, in bytes. What is longer comes in pages.
     pub max_reply_bytes: Option<usize>,
+    /// Is given each skill with the folder that it was found in, before namesakes are compared.
+    /// It may change the skill or leave it out, and must not block.
+    #[doc(hidden)]
+    pub adapt: Option<Arc<Adapt>>,
+    /// It withholds variables from this process, so one that a skill requires cannot be checked.
+    pub withholds_variables: bool,
 }
 
 /// How a skill is set in a host's own settings.
@@ -51,6 +62,14 @@ impl HostOptions {
     #[expect(deprecated, reason = "the old name keeps working")]
     fn timeout(&self) -> Option<Duration> {
         self.state_timeout.or(self.patience)
+    }
+
+    /// What skills' requirements are checked against.
+    pub(crate) fn machine(&self, environment: Environment) -> Arc<dyn MachineProbe> {
+        if self.withholds_variables {
+            return Arc::new(WithAllVariables(environment));
+        }
+        Arc::new(environment)
     }
 }
 
@@ -117,23 +136,48 @@ fn disabled(entry: &Entry) -> Hidden {
     Hidden { entry: entry.clone(), by: HiddenBy::Disabling }
 }
 
-/// A folder whose skills have a plugin's name before their own, so that none replaces another.
-pub(crate) struct Plugin {
-    pub(crate) name: String,
+/// A requirement that cannot be checked does not block.
+struct WithAllVariables(Environment);
+
+impl MachineProbe for WithAllVariables {
+    fn has_program(&self, name: &str) -> bool {
+        self.0.has_program(name)
+    }
+
+    fn has_variable(&self, _name: &str) -> bool {
+        true
+    }
+
+    fn os(&self) -> &str {
+        self.0.os()
+    }
+}
+
+/// A folder's skills, as the host has them.
+pub(crate) struct HostFolder {
     pub(crate) folder: Folder,
+    /// What stands before each skill's name, so that no plugin's skill replaces another's.
+    pub(crate) plugin: Option<String>,
+    pub(crate) adapt: Option<Arc<Adapt>>,
 }
 
 #[async_trait]
-impl SkillSource for Plugin {
+impl SkillSource for HostFolder {
     fn name(&self) -> &str {
         self.folder.name()
     }
 
     async fn scan(&self) -> Result<Scan, BoxError> {
         let mut scan = self.folder.scan().await?;
-        for skill in &mut scan.skills {
-            let name = SkillName::new(&format!("{}:{}", self.name, skill.name()))?;
-            *skill = Skill::clone(skill).renamed(name).into();
+        if let Some(plugin) = &self.plugin {
+            for skill in &mut scan.skills {
+                let name = SkillName::new(&format!("{plugin}:{}", skill.name()))?;
+                *skill = Skill::clone(skill).renamed(name).into();
+            }
+        }
+        if let Some(adapt) = &self.adapt {
+            let found = scan.skills.into_iter();
+            scan.skills = found.filter_map(|skill| adapt(self.folder.path(), skill)).collect();
         }
         Ok(scan)
     }

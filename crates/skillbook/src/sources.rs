@@ -1,14 +1,21 @@
 //! Decides which folders are read, and whose records their skills have.
 
+mod worktree;
+
 use std::{
     collections::HashSet,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use skills_core::{Digest, Layer, Package, Problem, Scan, Scope};
 use skills_loader::{Environment, Folder, Loader, Places};
 
-use crate::{Config, HostOptions, host::Plugin};
+use self::worktree::{Checkouts, Untracked};
+use crate::{
+    Config, HostOptions,
+    host::{Adapt, HostFolder},
+};
 
 /// The skills that ship with Skillbook.
 pub fn built_in() -> Package {
@@ -21,13 +28,21 @@ pub(crate) struct SourceFolder {
     pub(crate) folder: Folder,
     pub(crate) layer: Layer,
     pub(crate) scope: Scope,
-    /// The name of the host's plugin that it belongs to.
-    plugin: Option<String>,
+    kind: Kind,
+}
+
+#[derive(Clone, Debug)]
+enum Kind {
+    Plain,
+    /// It belongs to the host's plugin of this name.
+    Plugin(String),
+    /// It lies in the main checkout, and the project is another worktree.
+    MainCheckout(Checkouts),
 }
 
 impl SourceFolder {
     fn of_user(folder: Folder) -> Self {
-        Self { folder, layer: Layer::User, scope: Scope::USER, plugin: None }
+        Self { folder, layer: Layer::User, scope: Scope::USER, kind: Kind::Plain }
     }
 
     /// A folder that the host or a configuration file names.
@@ -85,6 +100,7 @@ impl Sources {
             at(last)
         } else {
             folders.extend(config.folders.iter().map(at));
+            folders.extend(main_checkout_folders(&places));
             folders.extend(host_folders(host, &places, environment));
             folders.extend(places.folders().into_iter().map(SourceFolder::from));
             // With neither a repository nor a home, only the working directory is left.
@@ -101,7 +117,7 @@ impl Sources {
     }
 
     /// A loader of these folders, the built-in skills and the registered packages.
-    pub(crate) fn loader(&self, cache_dir: Option<&Path>) -> Loader {
+    pub(crate) fn loader(&self, cache_dir: Option<&Path>, adapt: Option<&Arc<Adapt>>) -> Loader {
         let warnings = Scan { skills: Vec::new(), problems: self.ignored.clone() };
         let mut loader = Loader::new()
             .registered()
@@ -113,9 +129,18 @@ impl Sources {
         for source in &self.folders {
             let folder = source.cached(cache_dir);
             let scope = source.scope.clone();
-            loader = match source.plugin.clone() {
-                Some(name) => loader.source(source.layer, scope, Plugin { name, folder }),
-                None => loader.source(source.layer, scope, folder),
+            let adapt = adapt.cloned();
+            loader = match source.kind.clone() {
+                Kind::Plain => {
+                    loader.source(source.layer, scope, HostFolder { folder, plugin: None, adapt })
+                }
+                Kind::Plugin(name) => {
+                    let plugin = Some(name);
+                    loader.source(source.layer, scope, HostFolder { folder, plugin, adapt })
+                }
+                Kind::MainCheckout(checkouts) => {
+                    loader.source(source.layer, scope, Untracked { folder, checkouts })
+                }
             };
         }
         loader
@@ -132,8 +157,22 @@ impl Sources {
 
 impl From<skills_loader::Place> for SourceFolder {
     fn from(place: skills_loader::Place) -> Self {
-        Self { folder: place.folder, layer: place.layer, scope: place.scope, plugin: None }
+        Self { folder: place.folder, layer: place.layer, scope: place.scope, kind: Kind::Plain }
     }
+}
+
+/// The skill folders of the main checkout, if the project is another worktree.
+fn main_checkout_folders(places: &Places) -> Vec<SourceFolder> {
+    let Some(main) = places.main_checkout() else { return Vec::new() };
+    let checkouts = Checkouts { main, worktree: places.root().to_owned() };
+    let mut folders = Vec::new();
+    for place in places.folders_of_checkout(&checkouts.main) {
+        if place.folder.path().is_dir() {
+            let kind = Kind::MainCheckout(checkouts.clone());
+            folders.push(SourceFolder { kind, ..place.into() });
+        }
+    }
+    folders
 }
 
 /// The host's folders that are not among the default ones.
@@ -145,8 +184,8 @@ fn host_folders(
     let optional = |path| SourceFolder::of_user(Folder::new(environment.resolve(path)).optional());
     let mut folders = Vec::new();
     for (name, path) in &host.plugins {
-        let plugin = Some(name.clone());
-        folders.push(SourceFolder { layer: Layer::Package, plugin, ..optional(path) });
+        let kind = Kind::Plugin(name.clone());
+        folders.push(SourceFolder { layer: Layer::Package, kind, ..optional(path) });
     }
     folders.extend(host.user_folders.iter().map(optional));
 

@@ -34,7 +34,8 @@ impl State {
     }
 
     /// The folder for disposable files.
-    pub(crate) fn cache_dir(&self, environment: &Environment) -> Option<PathBuf> {
+    #[doc(hidden)]
+    pub fn cache_dir(&self, environment: &Environment) -> Option<PathBuf> {
         match self {
             Self::Memory => None,
             Self::Folder(folder) => Some(environment.resolve(folder).join("cache")),

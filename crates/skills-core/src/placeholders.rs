@@ -5,13 +5,20 @@ mod words;
 use crate::{Meta, format::MAX_FILE_BYTES};
 
 const FOLDER: [&str; 3] = ["{baseDir}", "${CLAUDE_SKILL_DIR}", "${baseDir}"];
+const PLUGIN_ROOT: &str = "${CLAUDE_PLUGIN_ROOT}";
 const ARGUMENTS: &str = "ARGUMENTS";
 /// Many placeholders times long arguments could fill the memory. Past this size they stay.
 const MAX_FILLED_BYTES: usize = 2 * MAX_FILE_BYTES;
 const MAX_PATH_BYTES: usize = 256;
 
 /// Works in one pass, so a placeholder inside the arguments or the folder's name stays text.
-pub(crate) fn expand(body: &str, meta: &Meta, folder: &str, arguments: Option<&str>) -> String {
+pub(crate) fn expand(
+    body: &str,
+    meta: &Meta,
+    folder: &str,
+    plugin_root: Option<&str>,
+    arguments: Option<&str>,
+) -> String {
     let arguments = arguments.map(|text| Arguments::new(text, meta));
     let mut expanded = String::with_capacity(body.len());
     let mut is_placed = false;
@@ -19,7 +26,9 @@ pub(crate) fn expand(body: &str, meta: &Meta, folder: &str, arguments: Option<&s
     while let Some(at) = rest.find(['{', '$', '\\']) {
         expanded.push_str(&rest[..at]);
         rest = &rest[at..];
-        let found = folder_at(rest, folder).or_else(|| arguments.as_ref()?.at(rest));
+        let found = folder_at(rest, folder)
+            .or_else(|| plugin_root_at(rest, plugin_root?))
+            .or_else(|| arguments.as_ref()?.at(rest));
         match found {
             Some(found) if expanded.len() + found.value.len() <= MAX_FILLED_BYTES => {
                 expanded.push_str(found.value);
@@ -43,15 +52,16 @@ pub(crate) fn expand(body: &str, meta: &Meta, folder: &str, arguments: Option<&s
     expanded
 }
 
-/// Each placeholder for the folder, with the path that follows it.
-pub(crate) fn folder_paths(body: &str) -> impl Iterator<Item = &str> {
+/// Each placeholder for the folder or a plugin's root, with the path that follows it.
+pub(crate) fn folder_paths(body: &str, is_in_plugin: bool) -> impl Iterator<Item = &str> {
     let is_end = |c: char| c.is_whitespace() || "\"'`()[]<>|;,:#*".contains(c);
     body.match_indices(['{', '$']).filter_map(move |(at, _)| {
         // `${baseDir}` has been found at its dollar sign.
         if body[..at].ends_with('$') && body[at..].starts_with('{') {
             return None;
         }
-        let after = without_folder(&body[at..])?;
+        let after_root = body[at..].strip_prefix(PLUGIN_ROOT).filter(|_| is_in_plugin);
+        let after = without_folder(&body[at..]).or(after_root)?;
         let near = &after[..after.floor_char_boundary(MAX_PATH_BYTES)];
         let path = near.split(is_end).next()?.trim_end_matches('.');
         let end = body.len() - after.len() + path.len();
@@ -83,6 +93,10 @@ impl<'a> Replacement<'a> {
 
 fn folder_at<'a>(text: &'a str, folder: &'a str) -> Option<Replacement<'a>> {
     Some(Replacement::text(folder, without_folder(text)?))
+}
+
+fn plugin_root_at<'a>(text: &'a str, root: &'a str) -> Option<Replacement<'a>> {
+    Some(Replacement::text(root, text.strip_prefix(PLUGIN_ROOT)?))
 }
 
 /// What a caller gave, and what the skill calls it.

@@ -23,6 +23,7 @@ pub struct Skill {
     name: SkillName,
     category: Option<Box<str>>,
     path: Option<PathBuf>,
+    plugin_root: Option<Box<str>>,
     meta: Meta,
     digest: Digest,
     text: OnceLock<Text>,
@@ -37,8 +38,16 @@ impl Skill {
         let format::Document { text, mut meta, problems } = format::read(bytes)?;
         meta.aliases.retain(|alias| name != alias.as_str());
         let digest = Digest::of(bytes);
-        let skill =
-            Self { name, category: None, path: None, meta, digest, text: text.into(), files: None };
+        let skill = Self {
+            name,
+            category: None,
+            path: None,
+            plugin_root: None,
+            meta,
+            digest,
+            text: text.into(),
+            files: None,
+        };
         Ok((skill, problems))
     }
 
@@ -51,7 +60,16 @@ impl Skill {
     /// it is asked for. A large library costs little memory this way.
     pub fn deferred(name: SkillName, meta: Meta, digest: Digest, files: Arc<dyn Files>) -> Self {
         let text = OnceLock::new();
-        Self { name, category: None, path: None, meta, digest, text, files: Some(files) }
+        Self {
+            name,
+            category: None,
+            path: None,
+            plugin_root: None,
+            meta,
+            digest,
+            text,
+            files: Some(files),
+        }
     }
 
     /// Lets go of the text, which `files` can give again: see [`deferred`](Self::deferred).
@@ -74,6 +92,12 @@ impl Skill {
     pub fn for_users_only(mut self) -> Self {
         self.meta.user_only = true;
         self
+    }
+
+    /// Sets the folder of the plugin that it belongs to, which fills `${CLAUDE_PLUGIN_ROOT}`.
+    #[doc(hidden)]
+    pub fn in_plugin(self, root: &Path) -> Self {
+        Self { plugin_root: Some(root.to_string_lossy().into()), ..self }
     }
 
     /// Sets the path of its Markdown file on this machine.
@@ -148,7 +172,8 @@ impl Skill {
     ///
     /// Arguments that the body has no place for are added at its end.
     pub fn instructions(&self, arguments: Option<&str>) -> String {
-        placeholders::expand(self.body(), &self.meta, &self.folder_text(), arguments)
+        let plugin_root = self.plugin_root.as_deref();
+        placeholders::expand(self.body(), &self.meta, &self.folder_text(), plugin_root, arguments)
     }
 
     /// Whether it declares arguments, or its body has a place for them.
@@ -161,11 +186,12 @@ impl Skill {
     #[doc(hidden)]
     pub fn folder_paths(&self) -> impl Iterator<Item = (&str, String)> {
         let folder = self.folder_text();
+        let root = self.plugin_root.as_deref();
         let mut seen = HashSet::new();
         // Lazy, since a body can have very many, and callers show only the first.
-        placeholders::folder_paths(self.body())
+        placeholders::folder_paths(self.body(), root.is_some())
             .filter(move |path| seen.insert(*path))
-            .map(move |path| (path, placeholders::expand(path, &self.meta, &folder, None)))
+            .map(move |path| (path, placeholders::expand(path, &self.meta, &folder, root, None)))
     }
 
     /// The whole file as text, with `\n` line ends. Read when needed, like [`body`](Self::body).

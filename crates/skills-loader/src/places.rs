@@ -101,6 +101,30 @@ impl Places {
         project.chain(self.user_folders.iter().map(|path| of_user(path))).collect()
     }
 
+    /// The repository's main checkout, if the project is another worktree of it. This blocks.
+    #[doc(hidden)]
+    pub fn main_checkout(&self) -> Option<PathBuf> {
+        let own = own_git_folder(self.repository()?)?;
+        // Any archive can hold a `.git` file, so the repository must know of this worktree too.
+        let registered =
+            dunce::canonicalize(own.join(read_text(&own.join("gitdir"))?.trim())).ok()?;
+        let main = main_worktree(self.root());
+        (registered == self.root().join(".git") && main.join(".git").is_dir()).then_some(main)
+    }
+
+    /// The project's default folders as they are in its `main` checkout, from low to high.
+    #[doc(hidden)]
+    pub fn folders_of_checkout(&self, main: &Path) -> Vec<Place> {
+        let mut places = Vec::new();
+        for path in self.project_folders() {
+            let Ok(inside) = path.strip_prefix(self.root()) else { continue };
+            let trusted = self.user_folders.iter().map(PathBuf::as_path).chain([main]);
+            let folder = Folder::new(main.join(inside)).optional().confined(trusted);
+            places.push(Place { folder, layer: Layer::Project, scope: self.scope.clone() });
+        }
+        places
+    }
+
     /// Where new skills go: `.agents/skills` in the repository, else in the home directory.
     pub fn write_folder(&self) -> Option<Place> {
         let in_repository = self.repository().map(|root| join(root, &SHARED));
@@ -175,15 +199,22 @@ fn join(dir: &Path, steps: &[&str]) -> PathBuf {
 
 /// The one path that all worktrees of a Git repository lead to.
 fn main_worktree(root: &Path) -> PathBuf {
-    let read = |path: PathBuf| String::from_utf8(disk::read(&path).ok()?).ok();
-    let shared = || {
-        let own = root.join(read(root.join(".git"))?.strip_prefix("gitdir:")?.trim());
-        let common = read(own.join("commondir")).unwrap_or_default();
-        let mut shared = dunce::canonicalize(own.join(common.trim())).ok()?;
-        if shared.ends_with(".git") {
-            shared.pop();
-        }
-        Some(shared)
+    let Some(own) = own_git_folder(root) else { return root.to_owned() };
+    let common = read_text(&own.join("commondir")).unwrap_or_default();
+    let Ok(mut shared) = dunce::canonicalize(own.join(common.trim())) else {
+        return root.to_owned();
     };
-    shared().unwrap_or_else(|| root.to_owned())
+    if shared.ends_with(".git") {
+        shared.pop();
+    }
+    shared
+}
+
+/// Where the `.git` file of a worktree or a submodule leads.
+fn own_git_folder(root: &Path) -> Option<PathBuf> {
+    Some(root.join(read_text(&root.join(".git"))?.strip_prefix("gitdir:")?.trim()))
+}
+
+fn read_text(path: &Path) -> Option<String> {
+    String::from_utf8(disk::read(path).ok()?).ok()
 }

@@ -33,6 +33,12 @@ struct Shared {
 }
 
 impl Database {
+    /// Whether it is an SQLite file that its first use would make. This blocks.
+    #[doc(hidden)]
+    pub fn is_yet_to_be_made(&self) -> bool {
+        matches!(self.engine(), Engine::File(file) if !file.exists())
+    }
+
     /// The SQLite file `state.db` in this folder. Both are made, for their owner only, if missing.
     pub fn sqlite(folder: impl AsRef<Path>) -> Self {
         Self::on(Engine::File(folder.as_ref().join("state.db")))

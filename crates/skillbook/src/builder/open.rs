@@ -31,11 +31,13 @@ pub(super) fn assemble(builder: Builder) -> Result<Shared> {
     let scope = own_scope(&state, &config, &sources);
     let scopes = visible_scopes(&scope, &sources);
 
+    // Named folders are read as they are, whatever the host would make of them.
+    let adapt = builder.host.adapt.as_ref().filter(|_| builder.folders.is_empty());
     let mut loader = sources
-        .loader(cache_dir.as_deref())
+        .loader(cache_dir.as_deref(), adapt)
         .order(config.layers.iter().copied())
         .disable(&config.disabled)
-        .host(Arc::new(environment.clone()));
+        .host(builder.host.machine(environment.clone()));
     for (layer, source) in builder.sources {
         let source_scope = if layer == Layer::Project { scope.clone() } else { Scope::USER };
         loader = loader.shared_source(layer, source_scope, source);

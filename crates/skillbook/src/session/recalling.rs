@@ -91,7 +91,12 @@ impl Recall {
         }
         let mut picks = self.snapshot.picks(&history.query(&self.message));
 
-        let called = self.called_in(&self.message);
+        let mut called = self.called_in(&self.message);
+        if self.options.is_from_model {
+            for entry in called.extract_if(.., |entry| entry.meta().user_only) {
+                picks.retain(|pick| !self.is_of(pick, entry));
+            }
+        }
         if let Some(host_expands) = &self.options.host_expands {
             for entry in called.iter().filter(|entry| host_expands(entry)) {
                 // The host puts this one into the conversation itself.

@@ -56,6 +56,9 @@ pub struct TurnOptions {
     pub withhold_memory: bool,
     /// How each skill may be delivered, where the model has other tools than Skillbook's.
     pub delivery: Option<Arc<PerSkill<Delivery>>>,
+    /// A model wrote the message, as a subagent's task. It cannot call a skill that only a person
+    /// may call, and nothing is learned from it.
+    pub is_from_model: bool,
 }
 
 impl Session {
@@ -159,6 +162,9 @@ impl Session {
                 continue;
             }
 
+            if recall.options.is_from_model {
+                return Ok(turn);
+            }
             let Recall { message, snapshot, .. } = &**recall;
             let learning =
                 feedback::learn_from_turn(self, speaker, message, snapshot, &log, &events);
