@@ -7,7 +7,7 @@ mod skills;
 use std::sync::Arc;
 
 use skills_core::{
-    BoxError, Change, Origin, Tool,
+    BoxError, Change, Origin, Tool, text,
     tool::{Context, Reply},
 };
 
@@ -88,6 +88,18 @@ impl ToolWriter {
         let call = Call { consent: self.consent.as_deref(), ..context.into() };
         self.registry.write(call, terms, request).await
     }
+}
+
+const MAX_REASON_CHARS: usize = 300;
+
+/// The terms of a call that may say why it was made. Those are the model's words, and say so.
+fn reasoned(tool: &str, reason: Option<&str>) -> Change {
+    let mut terms = terms(tool);
+    if let Some(reason) = reason.map(str::trim).filter(|reason| !reason.is_empty()) {
+        let reason = text::shorten(reason, MAX_REASON_CHARS);
+        terms.reason = format!("The model called {tool}, and said: \"{reason}\"");
+    }
+    terms
 }
 
 fn terms(tool: &str) -> Change {

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{reply, terms, tool};
+use super::{reasoned, reply, tool};
 use crate::draft::{FileChange, Replacement, Request};
 
 #[derive(Deserialize, JsonSchema)]
@@ -19,13 +19,15 @@ pub(super) struct Passage {
     resource: Option<String>,
     /// Replace every occurrence.
     all: Option<bool>,
+    /// Why, in one sentence, for the person who decides.
+    reason: Option<String>,
 }
 
 tool!(Edit, "skill_edit", Destroys, |writer, context, it: Passage| {
     let replacement = Replacement { old: it.old, new: it.new, everywhere: it.all == Some(true) };
     let path = it.resource.filter(|path| !path.trim().is_empty());
     let request = Request::File { name: it.name, path, change: FileChange::Replace(replacement) };
-    reply(writer.write(context, terms(Self::NAME), request).await)
+    reply(writer.write(context, reasoned(Self::NAME, it.reason.as_deref()), request).await)
 });
 
 #[derive(Deserialize, JsonSchema)]
@@ -37,12 +39,14 @@ pub(super) struct NewFile {
     resource: String,
     /// The file's whole text.
     content: String,
+    /// Why, in one sentence, for the person who decides.
+    reason: Option<String>,
 }
 
 tool!(WriteFile, "skill_write_file", Destroys, |writer, context, it: NewFile| {
     let change = FileChange::Write(it.content);
     let request = Request::File { name: it.name, path: Some(it.resource), change };
-    reply(writer.write(context, terms(Self::NAME), request).await)
+    reply(writer.write(context, reasoned(Self::NAME, it.reason.as_deref()), request).await)
 });
 
 #[derive(Deserialize, JsonSchema)]
@@ -52,10 +56,12 @@ pub(super) struct OldFile {
     name: String,
     /// The file's path in the skill's folder.
     resource: String,
+    /// Why, in one sentence, for the person who decides.
+    reason: Option<String>,
 }
 
 tool!(RemoveFile, "skill_remove_file", Destroys, |writer, context, it: OldFile| {
     let change = FileChange::Remove;
     let request = Request::File { name: it.name, path: Some(it.resource), change };
-    reply(writer.write(context, terms(Self::NAME), request).await)
+    reply(writer.write(context, reasoned(Self::NAME, it.reason.as_deref()), request).await)
 });

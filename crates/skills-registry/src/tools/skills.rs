@@ -10,7 +10,7 @@ use skills_core::{
     tool::Context,
 };
 
-use super::{ToolWriter, lists::Named, reply, terms, tool};
+use super::{ToolWriter, reasoned, reply, terms, tool};
 use crate::{
     Action, Bundle, DEFAULT_AGENT, Outcome,
     draft::{Request, find, text_of, write_back},
@@ -31,11 +31,13 @@ pub(super) struct NewSkill {
     category: Option<String>,
     /// Names of related skills.
     see_also: Option<Vec<String>>,
+    /// Why, in one sentence, for the person who decides.
+    reason: Option<String>,
 }
 
 tool!(Create, "skill_create", Adds, |writer, context, it: NewSkill| {
     let similar = similar_skill(context, &it).await?;
-    let mut terms = terms(Self::NAME);
+    let mut terms = reasoned(Self::NAME, it.reason.as_deref());
     if let Some(similar) = &similar {
         terms.reason += &format!(" It is much like {similar}.");
     }
@@ -60,14 +62,26 @@ pub(super) struct Rewrite {
     body: Option<String>,
     /// The whole new list of related skills.
     see_also: Option<Vec<String>>,
+    /// Why, in one sentence, for the person who decides.
+    reason: Option<String>,
 }
 
 tool!(Update, "skill_update", Destroys, |writer, context, it: Rewrite| {
-    reply(writer.update(context, terms(Self::NAME), it).await)
+    reply(writer.update(context, reasoned(Self::NAME, it.reason.as_deref()), it).await)
 });
 
-tool!(Delete, "skill_delete", Destroys, |writer, context, it: Named| {
-    reply(writer.perform(context, Self::NAME, Action::Delete { name: it.name }).await)
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Unwanted {
+    /// Its exact name.
+    name: String,
+    /// Why, in one sentence, for the person who decides.
+    reason: Option<String>,
+}
+
+tool!(Delete, "skill_delete", Destroys, |writer, context, it: Unwanted| {
+    let terms = reasoned(Self::NAME, it.reason.as_deref());
+    reply(writer.write(context, terms, Request::Action(Action::Delete { name: it.name })).await)
 });
 
 #[derive(Deserialize, JsonSchema)]

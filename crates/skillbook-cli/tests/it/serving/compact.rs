@@ -89,7 +89,7 @@ fn a_wrong_call_is_answered_with_the_right_one() {
     let sandbox = Sandbox::new();
     let mut client = compact(&sandbox, &[]);
     for (arguments, lesson) in [
-        (json!({}), "edit(name,old,new,resource?,all?)"),
+        (json!({}), "edit(name,old,new,resource?,all?,reason?)"),
         (json!({"action": "rename"}), "There is no action \"rename\"."),
         (json!({"action": "edit", "name": "deploy"}), "- old: The exact text to replace"),
         (json!({"action": "delete", "name": "deploy", "resource": "a.md"}), "no \"resource\""),
