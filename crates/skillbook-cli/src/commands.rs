@@ -14,7 +14,7 @@ mod eval;
 mod facts;
 mod feedback;
 mod history;
-mod hook;
+pub(crate) mod hook;
 mod import;
 mod learn;
 mod list;

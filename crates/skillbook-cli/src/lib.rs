@@ -16,6 +16,7 @@ mod asides;
 mod commands;
 mod consent;
 mod exit;
+mod following;
 mod host;
 mod input;
 mod output;
@@ -77,7 +78,11 @@ fn refuse(error: &clap::Error, arguments: &[OsString]) -> ExitCode {
     let _ = error.print();
     let words: Vec<_> = arguments.iter().skip(1).map(|word| word.display().to_string()).collect();
     // From a hook, status 2 would block the message of the host's user.
-    if !error.use_stderr() || usage::is_meant_as_hook(&command(), &words) {
+    if error.use_stderr() && usage::is_meant_as_hook(&command(), &words) {
+        commands::hook::record_failure(None, &error.to_string());
+        return ExitCode::SUCCESS;
+    }
+    if !error.use_stderr() {
         return ExitCode::SUCCESS;
     }
     ExitCode::from(2)

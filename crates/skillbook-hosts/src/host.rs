@@ -1,6 +1,9 @@
 //! The one trait behind which every host stands.
 
-use std::{fmt::Debug, path::PathBuf};
+use std::{
+    fmt::Debug,
+    path::{Path, PathBuf},
+};
 
 use serde_json::Value;
 use skillbook::Environment;
@@ -8,8 +11,8 @@ use skills_core::{Entry, Problem};
 
 use crate::{
     View,
-    hook::{Answer, Event},
-    setup::{Diagnosis, Plan},
+    hook::{Answer, Caller, Event},
+    setup::{Diagnosis, Plan, Setting},
     transcript::Listing,
 };
 
@@ -42,7 +45,31 @@ pub trait Host: Debug + Send + Sync {
         None
     }
 
+    /// Whether it puts this skill into the conversation itself, because `message` calls it.
+    ///
+    /// Skillbook then only counts the use, so a wrong yes loses the skill.
+    fn expands(&self, _view: &View, _entry: &Entry, _message: &str) -> bool {
+        false
+    }
+
+    /// The folder that it loads a project's skills from, or without a `project` the user's, if it
+    /// does not read `.agents/skills`. A skill that an agent writes gets a link there.
+    fn link_folder(&self, _environment: &Environment, _project: Option<&Path>) -> Option<PathBuf> {
+        None
+    }
+
     // Its hook.
+
+    /// The directory that its session began in, if its hook's variables have it. An event's own
+    /// may have followed the model's `cd`.
+    fn project_directory(&self, _environment: &Environment) -> Option<PathBuf> {
+        None
+    }
+
+    /// Whether the user's own settings run the hook, so that a project's copy of it must not.
+    fn has_users_hook(&self, _environment: &Environment) -> bool {
+        false
+    }
 
     /// Whether a hook's input shows that this host sent it.
     fn has_sent(&self, input: &Value) -> bool;
@@ -69,6 +96,16 @@ pub trait Host: Debug + Send + Sync {
         None
     }
 
+    /// Who made a request to the MCP server, by the request's `_meta`.
+    fn caller(&self, _meta: &Value) -> Option<Caller> {
+        None
+    }
+
+    /// Whether it starts the MCP server without the user's variables.
+    fn withholds_variables(&self) -> bool {
+        false
+    }
+
     // Its past sessions.
 
     /// The transcripts of its sessions, in every project. Only their beginnings are read.
@@ -85,6 +122,21 @@ pub trait Host: Debug + Send + Sync {
     ///
     /// If one of its files cannot be read or understood.
     fn set_up(&self, plan: &mut Plan) -> Result<(), Problem>;
+
+    /// The settings that shrink its own listing of skills as far as it allows, with every skill
+    /// still callable.
+    ///
+    /// # Errors
+    ///
+    /// If its folder cannot be found.
+    fn lean_settings(&self, _plan: &Plan) -> Result<Vec<Setting>, Problem> {
+        Ok(Vec::new())
+    }
+
+    /// The setting that hides one of its skills everywhere, or in this project only, if it has one.
+    fn hiding_setting(&self, _view: &View, _entry: &Entry, _in_project: bool) -> Option<Setting> {
+        None
+    }
 
     /// What its user must do before a new set-up takes effect.
     fn after_setup(&self) -> String {

@@ -9,6 +9,7 @@
 //! | answer one of its hook's events | [`hook::Call`] and [`hook::Responder`] |
 //! | register Skillbook with it, and check that | [`setup::Setup`] and [`Host::diagnose`] |
 //! | learn from its past sessions, or replay them | [`history::Archive`] |
+//! | hide a skill from it, or show it a new one | [`setup::Hiding`] and [`link_written_skills`] |
 //! | add a host | [`Host`] |
 //!
 //! ```
@@ -45,11 +46,15 @@ pub mod history;
 pub mod hook;
 mod host;
 mod hosts;
+mod links;
+mod plugins;
 pub mod settings;
 pub mod setup;
+mod shell;
 pub mod transcript;
 mod view;
 
 pub use host::Host;
 pub use hosts::{ALL, find};
+pub use links::link_written_skills;
 pub use view::View;

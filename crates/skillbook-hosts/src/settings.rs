@@ -36,7 +36,7 @@ const MAX_BYTES: u64 = 64 << 20;
 /// assert!(!file.is_changed());
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct SettingsFile {
     path: PathBuf,
     /// What is on the disk. `None` if there is no such file.
@@ -78,6 +78,11 @@ impl SettingsFile {
     /// Its text, as edited. That of a missing file is empty.
     pub fn text(&self) -> &str {
         self.edited.as_deref().unwrap_or_default()
+    }
+
+    /// Its text, as edited, if it is to exist.
+    pub(crate) fn content(&self) -> Option<&str> {
+        self.edited.as_deref()
     }
 
     /// Whether saving would change anything.

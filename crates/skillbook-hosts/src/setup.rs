@@ -17,18 +17,24 @@
 
 pub(crate) mod command;
 mod diagnosis;
+mod hiding;
 pub(crate) mod hooks;
+mod ledger;
 mod plan;
+mod reversal;
 pub(crate) mod server;
+mod setting;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use skillbook::Environment;
+use skillbook::{Environment, skills_loader::Places};
 use skills_core::Problem;
 
 pub use self::{
     diagnosis::Diagnosis,
+    hiding::Hiding,
     plan::{Part, Plan, Step},
+    setting::Setting,
 };
 use crate::Host;
 
@@ -44,13 +50,35 @@ pub struct Setup {
     pub options: Vec<String>,
     /// Take Skillbook's entries out, rather than put them in.
     pub remove: bool,
+    /// Shrink the host's own listing of skills. Without this, an earlier shrinking is undone.
+    pub lean: bool,
+    /// The root of the project whose files are edited, in place of the user's own.
+    pub project: Option<PathBuf>,
 }
 
 impl Setup {
     /// A set-up of the running program, with no options.
     pub fn new(environment: Environment) -> Result<Self, Problem> {
         let program = command::own_program(&environment)?;
-        Ok(Self { environment, program, options: Vec::new(), remove: false })
+        Ok(Self {
+            environment,
+            program,
+            options: Vec::new(),
+            remove: false,
+            lean: false,
+            project: None,
+        })
+    }
+
+    /// Makes it a set-up of the working directory's project, in files that a team can commit.
+    /// They name the program without a path, so each member needs it on `PATH`. This blocks.
+    #[must_use]
+    pub fn for_project(mut self) -> Self {
+        self.project = Some(Places::discover(&self.environment).root().to_owned());
+        if let Some(name) = Path::new(&self.program).file_stem() {
+            self.program = name.to_string_lossy().into_owned();
+        }
+        self
     }
 
     /// Adds an option whose value is a path, in a form that holds wherever the host starts.
@@ -62,8 +90,26 @@ impl Setup {
 
     /// Works out the edits to the host's files, and writes nothing. This blocks.
     pub fn plan(&self, host: &'static dyn Host) -> Result<Plan, Problem> {
-        let mut plan = Plan::new(host, self.clone());
-        host.set_up(&mut plan)?;
+        let mut plan = Plan::new(host, self.clone())?;
+        if self.remove {
+            plan.take_out()?;
+        } else {
+            plan.put_in()?;
+        }
+        if let Some(root) = &self.project
+            && plan.registered_files().iter().any(|file| !is_inside(file, root))
+        {
+            let cause = format!("{} would be set up in a file outside the project", host.name());
+            return Err(Problem::error("host-settings", cause, "leave `--project` out").at(root));
+        }
+        plan.write_ledger()?;
         Ok(plan)
     }
+}
+
+/// Whether a write to `path` stays inside `root`. A clone may bring links that lead anywhere.
+pub(crate) fn is_inside(path: &Path, root: &Path) -> bool {
+    let existing = path.ancestors().find(|above| above.symlink_metadata().is_ok());
+    existing
+        .is_some_and(|above| dunce::canonicalize(above).is_ok_and(|real| real.starts_with(root)))
 }

@@ -1,7 +1,7 @@
 //! The skills as one host sees them from one directory.
 
 use std::{
-    fs,
+    fmt, fs,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -10,14 +10,22 @@ use serde_json::Value;
 use skillbook::{
     Config, Environment, HostOptions, Switch, skills_context::Delivery, skills_loader::Places,
 };
-use skills_core::{Digest, Entry, Problem, format::MAX_FILE_BYTES};
+use skills_core::{
+    Digest, Entry, Problem,
+    format::{self, MAX_FILE_BYTES},
+};
 
-use crate::{Host, settings};
+use crate::{
+    Host,
+    plugins::{PluginFolder, Selection},
+    settings,
+};
 
 /// The skills as one host sees them from one directory.
 ///
 /// [`Host::read_settings`] fills it in, and [`options`](Self::options) hands it to a
 /// [`Builder`](skillbook::Builder).
+#[derive(Clone)]
 #[non_exhaustive]
 pub struct View {
     /// Whose view it is.
@@ -32,6 +40,9 @@ pub struct View {
     pub own_folders: Vec<PathBuf>,
     /// Its settings files that could not be read.
     pub problems: Vec<Problem>,
+    pub(crate) selection: Selection,
+    /// The model is a subagent, whose definition may leave out the host's tool for skills.
+    pub(crate) may_lack_skill_tool: bool,
 }
 
 impl View {
@@ -44,6 +55,8 @@ impl View {
             options: HostOptions::default(),
             own_folders: Vec::new(),
             problems: Vec::new(),
+            selection: Selection::default(),
+            may_lack_skill_tool: false,
         };
         host.read_settings(&mut view);
         view
@@ -63,8 +76,42 @@ impl View {
             }
             of_host.as_ref().map_or(Switch::On, |switches| switches(entry))
         }));
+        let selection = self.selection.clone();
+        options.adapt = Some(Arc::new(move |source, skill| selection.adapt(source, skill)));
         options.max_reply_bytes = self.host.max_reply_bytes(&self.environment);
         options
+    }
+
+    /// The project's root: the repository's, or else the working directory.
+    pub fn root(&self) -> &Path {
+        self.project.first().map_or(self.environment.working_dir(), PathBuf::as_path)
+    }
+
+    /// Serves no skill from this folder, though Skillbook would read it by default.
+    pub fn leave_out(&mut self, folder: PathBuf) {
+        self.selection.left_out.push(folder);
+    }
+
+    /// Reads the host's `folder` of the user's skills. If the user has moved it away from its
+    /// `usual` place in the home directory, what is there belongs to another profile.
+    pub(crate) fn add_user_folder(&mut self, folder: PathBuf, usual: &str) {
+        if let Some(usual) = self.environment.home().map(|home| home.join(usual))
+            && dunce::canonicalize(&usual).ok() != dunce::canonicalize(&folder).ok()
+        {
+            self.leave_out(usual);
+        }
+        self.options.user_folders.push(folder.clone());
+        self.own_folders.push(folder);
+    }
+
+    pub(crate) fn add_plugin_folder(&mut self, folder: PluginFolder) {
+        self.options.plugins.push((folder.plugin.clone(), folder.folder.clone()));
+        self.selection.installed.push(folder);
+    }
+
+    /// Whether the host puts the skill into the conversation itself. This blocks.
+    pub(crate) fn expands(&self, entry: &Entry, message: &str) -> bool {
+        !self.may_lack_skill_tool && self.host.expands(self, entry, message)
     }
 
     /// A settings file. One that is missing is null, and so is a broken one, which is noted.
@@ -91,7 +138,7 @@ impl View {
     ///
     /// `load_tool` is Skillbook's own tool, the last resort for a skill that has no file.
     pub(crate) fn delivery(&self, entry: &Entry, load_tool: &str) -> Delivery {
-        let can_load = self.host.can_load(self, entry);
+        let can_load = !self.may_lack_skill_tool && self.host.can_load(self, entry);
         let how_to_load = match (self.host.skill_tool(), entry.path()) {
             (Some(tool), _) if can_load => format!("Load it with the {tool} tool."),
             (_, Some(path)) => format!("Read it at {}", path.display()),
@@ -106,12 +153,32 @@ impl View {
     }
 }
 
+impl fmt::Debug for View {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("View").field("host", &self.host).finish_non_exhaustive()
+    }
+}
+
 /// The plugin that a skill belongs to, if any, and its name within that.
 pub(crate) fn split_plugin(entry: &Entry) -> (Option<&str>, &str) {
     match entry.name().split_once(':') {
         Some((plugin, name)) => (Some(plugin), name),
         None => (None, entry.name()),
     }
+}
+
+/// The frontmatter of a skill's text as it was written, or null.
+pub(crate) fn frontmatter(text: &str) -> Value {
+    format::frontmatter(text).ok().flatten().unwrap_or_default()
+}
+
+/// The bytes of a regular file that is not too large to be a skill.
+pub(crate) fn read_skill_file(file: &Path) -> Option<Vec<u8>> {
+    let metadata = file.metadata().ok()?;
+    if !metadata.is_file() || metadata.len() > MAX_FILE_BYTES as u64 {
+        return None;
+    }
+    fs::read(file).ok()
 }
 
 fn project_directories(environment: &Environment) -> Vec<PathBuf> {
@@ -124,13 +191,7 @@ fn project_directories(environment: &Environment) -> Vec<PathBuf> {
 }
 
 /// Whether `file` is the skill's own, or has the same bytes.
-fn is_copy(entry: &Entry, file: &Path) -> bool {
-    if entry.path() == Some(file) {
-        return true;
-    }
-    let Ok(metadata) = file.metadata() else { return false };
-    if !metadata.is_file() || metadata.len() > MAX_FILE_BYTES as u64 {
-        return false;
-    }
-    fs::read(file).is_ok_and(|bytes| Digest::of(bytes) == entry.digest())
+pub(crate) fn is_copy(entry: &Entry, file: &Path) -> bool {
+    entry.path() == Some(file)
+        || read_skill_file(file).is_some_and(|bytes| Digest::of(bytes) == entry.digest())
 }

@@ -1,13 +1,14 @@
 //! `skillbook call`
 
 use skillbook::{Session, skills_tools::Profile};
+use skills_core::tool::Effect;
 
 use super::tools::ProfileOption;
 use crate::{
     app::App,
     consent,
     exit::{Outcome, WrongUsage},
-    input, output,
+    following, input, output,
 };
 
 #[derive(Debug, clap::Args)]
@@ -41,6 +42,10 @@ impl Call {
         let session = book.await?.session(self.session.clone().unwrap_or_default()).await?;
         let session = consent::at_terminal().into_iter().fold(session, Session::with_consent);
         let reply = session.call(&app.speaker(), &self.tool, arguments).await?;
+        let tools = session.tools(&app.speaker());
+        if tools.iter().any(|tool| tool.name == self.tool && tool.effect != Effect::Reads) {
+            following::written_skills(session.book()).await;
+        }
         if app.json {
             output::json(&reply)?;
         } else {

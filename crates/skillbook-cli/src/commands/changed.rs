@@ -8,7 +8,7 @@ use skillbook::skills_registry::{self, Action, Logged};
 use crate::{
     app::App,
     exit::{Answer, Outcome},
-    output,
+    following, output,
 };
 
 /// A change or a proposal as JSON. Scripts rely on `id`, `skill`, `origin`, `at` and `reason`.
@@ -27,7 +27,10 @@ impl<'a, T> Listed<'a, T> {
 }
 
 pub(super) async fn perform(app: &App, action: Action) -> Outcome {
-    report(app, &app.open().await?.changes().perform(&app.speaker(), action).await?)
+    let book = app.open().await?;
+    let outcome = book.changes().perform(&app.speaker(), action).await?;
+    following::written_skills(&book).await;
+    report(app, &outcome)
 }
 
 pub(super) fn report(app: &App, outcome: &skills_registry::Outcome) -> Outcome {

@@ -66,6 +66,8 @@ impl Doctor {
         for host in skillbook_hosts::ALL {
             found.host(*host, &environment);
         }
+        let notes = super::hook::notes(app.state.as_deref());
+        found.problems.extend(notes.and_then(|notes| notes.recent_failure()));
         if app.json {
             output::json(&found)?;
         } else {

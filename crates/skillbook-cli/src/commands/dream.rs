@@ -12,7 +12,7 @@ use skills_core::text::counted;
 use crate::{
     app::App,
     exit::{Answer, Outcome},
-    output, progress,
+    following, output, progress,
 };
 
 /// How many rows one pass gets for what it did not act on.
@@ -50,6 +50,9 @@ impl Dream {
             progress::during("Dreaming", learning.dream_until(&speaker, options, interrupted))
                 .await?
         };
+        if !self.dry_run {
+            following::written_skills(&book).await;
+        }
         if app.json {
             output::json(&report)?;
         } else {

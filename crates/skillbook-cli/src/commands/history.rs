@@ -15,7 +15,7 @@ use crate::{
     app::App,
     consent,
     exit::{Answer, Outcome},
-    output,
+    following, output,
 };
 
 #[derive(Debug, clap::Args)]
@@ -78,7 +78,8 @@ impl History {
 
 impl Undo {
     pub(crate) async fn run(self, app: &App) -> Outcome {
-        let undone = app.open().await?.changes().undo(&app.speaker(), self.id).await?;
+        let book = app.open().await?;
+        let undone = book.changes().undo(&app.speaker(), self.id).await?;
         let is_whole = undone.refusals.is_empty();
         if app.json {
             let changes = listed(&undone.reverted);
@@ -91,6 +92,10 @@ impl Undo {
             }
         }
         undone.refusals.iter().for_each(|refusal| output::error(refusal));
+        let changes = undone.reverted.iter();
+        let skills: Vec<_> = changes.flat_map(|change| change.skills.clone()).collect();
+        following::disabled_skills(&book, skillbook_hosts::ALL, &skills).await;
+        following::written_skills(&book).await;
         Ok(is_whole.into())
     }
 }

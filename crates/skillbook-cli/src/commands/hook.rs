@@ -16,10 +16,10 @@ use std::{
 
 use anyhow::Result;
 use serde_json::Value;
-use skillbook::Environment;
+use skillbook::{Environment, State};
 use skillbook_hosts::{
     Host, View,
-    hook::{self, Call, Options, Responder},
+    hook::{self, Call, Notes, Options, Responder},
 };
 
 use crate::{
@@ -42,6 +42,9 @@ pub(crate) struct Hook {
     /// Give up after this long, and add nothing
     #[arg(long, value_name = "SECONDS", default_value = "5", value_parser = seconds)]
     deadline: Duration,
+    /// A project's settings run it, so do nothing if the user's own do too
+    #[arg(long)]
+    project: bool,
     /// Only fill the caches for this host and directory
     #[arg(long, hide = true, num_args = 2, value_names = ["HOST", "DIR"])]
     warm: Vec<PathBuf>,
@@ -51,8 +54,8 @@ pub(crate) struct Hook {
 enum Progress {
     /// It has begun on the skills of this host, in this directory.
     Reading(&'static dyn Host, PathBuf),
-    /// This is what to print, if anything.
-    Answered(Option<Value>),
+    /// This is what to print, if anything, and why the work failed, if it did.
+    Done { document: Option<Value>, failure: Option<String> },
 }
 
 impl Hook {
@@ -60,40 +63,41 @@ impl Hook {
         let (progress, reports) = mpsc::channel();
         let hook = self.clone();
         // The event may move the work to another directory.
-        let app = app.anchored();
+        let anchored = app.anchored();
         let _ = thread::Builder::new().spawn(move || {
-            if let Err(error) = hook.work(&app, &progress) {
-                output::error(&format!("{error:#}"));
-            }
+            let failure = hook.work(&anchored, &progress).err().map(|error| format!("{error:#}"));
+            // After an answer, this only says that the database is closed.
+            let _ = progress.send(Progress::Done { document: None, failure });
         });
-        self.wait(&reports);
+        if let Some(cause) = self.wait(&reports) {
+            output::error(&cause);
+            record_failure(app.state.as_deref(), &cause);
+        }
         Ok(Answer::Yes)
     }
 
-    /// Prints the working thread's answer, unless the deadline comes first.
-    fn wait(&self, reports: &Receiver<Progress>) {
+    /// Prints the working thread's answer, unless the deadline comes first. Returns what failed.
+    fn wait(&self, reports: &Receiver<Progress>) -> Option<String> {
         let limit = if self.warm.is_empty() { self.deadline } else { warm::DEADLINE };
         let end = Instant::now() + limit;
         let mut reading = None;
         loop {
             match reports.recv_timeout(end.saturating_duration_since(Instant::now())) {
                 Ok(Progress::Reading(host, directory)) => reading = Some((host, directory)),
-                Ok(Progress::Answered(document)) => {
+                Ok(Progress::Done { document, failure }) => {
                     if let Some(document) = document {
                         let _ = output::json(&document);
                     }
                     let _ = reports.recv_timeout(CLOSING);
-                    return;
+                    return failure;
                 }
                 Err(RecvTimeoutError::Timeout) => {
-                    output::warning(&format!("gave up after {limit:?}, and added nothing"));
                     if let Some((host, directory)) = reading {
                         warm::start(host, &directory);
                     }
-                    return;
+                    return Some(format!("it gave up after {limit:?}"));
                 }
-                // The thread had nothing to do, or has reported its error or its panic.
-                Err(RecvTimeoutError::Disconnected) => return,
+                Err(RecvTimeoutError::Disconnected) => return Some("it crashed".to_owned()),
             }
         }
     }
@@ -103,26 +107,35 @@ impl Hook {
             return crate::runtime()?.block_on(warm::run(self, app, host, directory));
         }
         let Some(call) = Call::read(io::stdin().lock(), self.host)? else { return Ok(()) };
+        let environment = call.environment(Environment::current());
+        if self.project && call.host().has_users_hook(&environment) {
+            return Ok(());
+        }
+        let _ = progress.send(Progress::Reading(call.host(), environment.working_dir().into()));
         let runtime = crate::runtime()?;
-        runtime.block_on(self.answer(app, &call, progress));
+        runtime.block_on(self.answer(app, &call, &environment, progress));
         runtime.shutdown_background();
         Ok(())
     }
 
-    async fn answer(&self, app: &App, call: &Call, progress: &Sender<Progress>) {
-        let environment = call.environment(Environment::current());
-        let _ = progress.send(Progress::Reading(call.host(), environment.working_dir().into()));
-
-        let responder = self.open(app, call.host(), &environment).await;
+    async fn answer(
+        &self,
+        app: &App,
+        call: &Call,
+        environment: &Environment,
+        progress: &Sender<Progress>,
+    ) {
+        let responder: Result<_> = match self.open(app, call.host(), environment).await {
+            Ok(responder) => responder.for_event(call.event()).await.map_err(Into::into),
+            Err(error) => Err(error),
+        };
         let answer = match &responder {
             Ok(responder) => responder.answer(call.event()).await,
             Err(error) => hook::Answer::failed(call.event(), &format!("{error:#}")),
         };
         output::failures(&answer.problems);
-        if let Some(cause) = &answer.failure {
-            output::error(cause);
-        }
-        let _ = progress.send(Progress::Answered(call.output(&answer)));
+        let _ = progress
+            .send(Progress::Done { document: call.output(&answer), failure: answer.failure });
 
         if let Ok(responder) = responder {
             responder.book().maintenance().database().close().await;
@@ -143,6 +156,25 @@ impl Hook {
         let view = View::new(host, environment);
         Ok(Responder::open(view, app.bare_builder(), config, options).await?)
     }
+}
+
+/// Where the hook leaves its failures, for this `--state`. No configuration file has a say in
+/// that, since it may be what failed.
+pub(super) fn notes(state: Option<&str>) -> Option<Notes> {
+    let cache = state.map(State::at).unwrap_or_default().cache_dir(&Environment::current())?;
+    Some(Notes::new(&cache))
+}
+
+/// Leaves the cause for `doctor`. A disk that hangs may be that cause, so it is not waited for.
+pub(crate) fn record_failure(state: Option<&str>, cause: &str) {
+    let Some(notes) = notes(state) else { return };
+    let cause = cause.to_owned();
+    let (written, is_written) = mpsc::channel();
+    let _ = thread::Builder::new().spawn(move || {
+        notes.record_failure(&cause);
+        let _ = written.send(());
+    });
+    let _ = is_written.recv_timeout(CLOSING);
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

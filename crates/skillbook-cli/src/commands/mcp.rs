@@ -1,15 +1,16 @@
 //! `skillbook mcp`
 
-use skillbook::{Environment, skills_tools::Profile};
-use skillbook_hosts::{Host, View};
+use serde_json::Value;
+use skillbook::{Environment, Skillbook, skills_tools::Profile};
+use skillbook_hosts::{Host, View, hook::session_of_request, link_written_skills};
 use skillbook_mcp::{Client, Server};
-use skills_core::Entry;
+use skills_core::{Entry, async_trait};
 
 use super::tools::ProfileOption;
 use crate::{
     app::App,
     exit::{Answer, Outcome},
-    host, output,
+    following, host, output,
 };
 
 #[derive(Debug, clap::Args)]
@@ -27,21 +28,6 @@ pub(crate) struct Mcp {
     profile: ProfileOption,
 }
 
-/// The host that runs the server.
-struct HostClient(View);
-
-impl Client for HostClient {
-    fn has_skill(&self, entry: &Entry) -> bool {
-        self.0.host.can_load(&self.0, entry)
-    }
-}
-
-impl std::fmt::Debug for HostClient {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.0.host.fmt(f)
-    }
-}
-
 impl Mcp {
     pub(crate) async fn run(self, app: &App) -> Outcome {
         let environment = Environment::current();
@@ -55,24 +41,49 @@ impl Mcp {
 
         let mut builder = app.bare_builder();
         let mut session_id = None;
-        let mut client = None;
+        let mut of_host = None;
         if let Some(host) = self.host {
             let view = View::new(host, &environment);
             output::failures(&view.problems);
-            builder = builder.host(view.options(&config));
+            let mut options = view.options(&config);
+            options.withholds_variables = host.withholds_variables();
+            builder = builder.host(options);
             // With the hook's session, a skill that is loaded here is not recalled there.
             session_id = host.server_session(&environment);
-            client = Some(HostClient(view));
+            of_host = Some(view);
         }
         let book = app.open_from(builder.config(config).environment(environment)).await?;
         let own_id = format!("mcp-{}-{}", book.now().as_millisecond(), std::process::id());
         let session = book.session(session_id.unwrap_or(own_id)).await?;
 
-        let mut server = Server::new(session, app.speaker());
-        if let Some(client) = client {
-            server = server.client(client);
-        }
+        let server = Server::new(session, app.speaker()).client(HostClient { view: of_host, book });
         server.serve(tokio::io::stdin(), tokio::io::stdout()).await?;
         Ok(Answer::Yes)
+    }
+}
+
+/// The server's client, which may be a host that Skillbook knows.
+#[derive(Debug)]
+struct HostClient {
+    view: Option<View>,
+    book: Skillbook,
+}
+
+#[async_trait]
+impl Client for HostClient {
+    fn has_skill(&self, entry: &Entry) -> bool {
+        self.view.as_ref().is_some_and(|view| view.host.can_load(view, entry))
+    }
+
+    async fn session_of(&self, meta: &Value) -> Option<String> {
+        session_of_request(self.view.as_ref()?.host, &self.book, meta).await
+    }
+
+    async fn after_write(&self) {
+        // It may have been registered by other means than `setup`.
+        if let Some(view) = &self.view {
+            output::asides(&link_written_skills(view.host, &self.book).await.err());
+        }
+        following::written_skills(&self.book).await;
     }
 }

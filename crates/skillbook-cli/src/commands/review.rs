@@ -18,7 +18,7 @@ use crate::{
     app::App,
     consent,
     exit::{Answer, Outcome},
-    output,
+    following, output,
 };
 
 #[derive(Debug, clap::Args)]
@@ -56,7 +56,9 @@ impl Review {
             Some(Verdict::Approve { id, yes }) => {
                 match if yes { Decision::Approve } else { ask(&book, id).await? } {
                     Decision::Approve => {
-                        changed::report(app, &book.changes().approve(&app.speaker(), id).await?)
+                        let outcome = book.changes().approve(&app.speaker(), id).await?;
+                        following::written_skills(&book).await;
+                        changed::report(app, &outcome)
                     }
                     Decision::Reject(reason) => {
                         reject(app, &book, id, reason).await.map(|_| Answer::No)

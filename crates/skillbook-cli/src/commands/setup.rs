@@ -1,18 +1,23 @@
 //! `skillbook setup`
 
+use std::time::Duration;
+
 use anyhow::Result;
 use serde_json::json;
-use skillbook::{Environment, Role, State, skills_sql::Database};
+use skillbook::{Environment, Role, Skillbook, State, skills_sql::Database};
 use skillbook_hosts::{
     Host,
-    setup::{self, Plan, Step},
+    setup::{self, Part, Plan, Step},
 };
+use tokio::time::timeout;
 
 use crate::{
     app::App,
     exit::{Answer, Outcome},
-    host, output,
+    following, host, output,
 };
+
+const STATE_TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Setup {
@@ -22,12 +27,18 @@ pub(crate) struct Setup {
     /// Say what would change, and change nothing
     #[arg(long)]
     dry_run: bool,
-    /// Take Skillbook's entries out again
+    /// Take Skillbook's entries out again, and restore the settings that it changed
     #[arg(long)]
     remove: bool,
     /// Give the agent Skillbook's memory too, beside its own
     #[arg(long, conflicts_with = "remove")]
     memory: bool,
+    /// Shrink the agent's own listing of skills; each can still be called
+    #[arg(long)]
+    lean: bool,
+    /// Write the project's files, which a team can commit, and not your own
+    #[arg(long)]
+    project: bool,
     #[command(flatten)]
     offer: super::embed::Offer,
     #[command(flatten)]
@@ -52,6 +63,15 @@ impl Setup {
         if self.remove {
             return Ok(Answer::Yes);
         }
+        if self.lean && plan.steps().iter().all(|step| step.part != Part::Lean) {
+            output::warning(&format!(
+                "{} has no setting that shrinks its listing",
+                self.host.name()
+            ));
+        }
+        if let Some(book) = app.opened().filter(|_| !self.dry_run) {
+            catch_up(self.host, book).await;
+        }
         if !self.dry_run && plan.steps().iter().any(|step| step.is_change) {
             if plan.setup().options.iter().any(|option| without_password(option) != *option) {
                 output::warning("these files now hold the database's URL, with any password in it");
@@ -66,8 +86,20 @@ impl Setup {
     fn request(&self, app: &App) -> Result<setup::Setup> {
         let mut setup = setup::Setup::new(Environment::current())?;
         setup.remove = self.remove;
+        setup.lean = self.lean;
         if self.memory {
             setup.options.push("--memory".into());
+        }
+        if let Some(agent) = &app.agent {
+            setup.options.extend(["--agent".into(), agent.clone()]);
+        }
+        if app.role != Role::Owner {
+            setup.options.extend(["--role".into(), app.role.to_string()]);
+        }
+        if self.project {
+            let setup = setup.for_project();
+            warn_of_what_is_personal(app, &setup);
+            return Ok(setup);
         }
         for folder in &app.skills {
             setup.add_path_option("--skills", folder)?;
@@ -80,14 +112,8 @@ impl Setup {
         if let Some(file) = &app.config {
             setup.add_path_option("--config", file)?;
         }
-        if let Some(agent) = &app.agent {
-            setup.options.extend(["--agent".into(), agent.clone()]);
-        }
         if let Some(speaker) = &app.speaker {
             setup.options.extend(["--speaker".into(), speaker.clone()]);
-        }
-        if app.role != Role::Owner {
-            setup.options.extend(["--role".into(), app.role.to_string()]);
         }
         Ok(setup)
     }
@@ -118,7 +144,7 @@ impl Setup {
     fn describe(&self, step: &Step) -> String {
         let part = step.part;
         let path = step.path.display();
-        match (step.is_change, self.remove, self.dry_run) {
+        match (step.is_change, step.is_removal, self.dry_run) {
             (true, false, false) => format!("Registered the {part} in {path}"),
             (true, false, true) => format!("Would register the {part} in {path}"),
             (true, true, false) => format!("Removed the {part} from {path}"),
@@ -126,6 +152,43 @@ impl Setup {
             (false, false, _) => format!("The {part} is already in {path}"),
             (false, true, _) => format!("The {part} is not in {path}"),
         }
+    }
+}
+
+/// Tells a host that was just set up of what happened to the library before.
+async fn catch_up(host: &'static dyn Host, book: &Skillbook) {
+    if book.maintenance().database().is_yet_to_be_made() {
+        return;
+    }
+    let Ok(Ok(records)) = timeout(STATE_TIMEOUT, book.changes().registry().snapshot()).await else {
+        output::warning("the state does not answer, so disabled skills were not hidden");
+        return;
+    };
+    let disabled: Vec<_> = records.disabled().map(|(name, _)| name.to_string()).collect();
+    following::disabled_skills(book, &[host], &disabled).await;
+    following::written_skills(book).await;
+}
+
+/// A team's files hold nothing of one person's machine.
+fn warn_of_what_is_personal(app: &App, setup: &setup::Setup) {
+    if setup.remove {
+        return;
+    }
+    if !app.skills.is_empty()
+        || app.state.is_some()
+        || app.config.is_some()
+        || app.speaker.is_some()
+    {
+        output::warning(
+            "--skills, --state, --config and --speaker are left out of a project's files; \
+             name its folders in skillbook.toml",
+        );
+    }
+    if setup.environment.which(&setup.program).is_none() {
+        output::warning(&format!(
+            "the project runs `{}`, which is not on your PATH",
+            setup.program
+        ));
     }
 }
 

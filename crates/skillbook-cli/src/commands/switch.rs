@@ -5,7 +5,7 @@ use skillbook::{Skillbook, skills_registry::Action};
 use skills_core::{Lookup, Scope};
 
 use super::changed;
-use crate::{app::App, exit::Outcome};
+use crate::{app::App, exit::Outcome, following};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Pin {
@@ -36,14 +36,18 @@ impl Switch {
     pub(crate) async fn disable(self, app: &App) -> Outcome {
         let book = app.open().await?;
         let scope = self.scope(&book)?.unwrap_or(Scope::USER);
-        let action = Action::DisableAll { names: self.names, scope };
-        changed::report(app, &book.changes().perform(&app.speaker(), action).await?)
+        let action = Action::DisableAll { names: self.names.clone(), scope };
+        let outcome = book.changes().perform(&app.speaker(), action).await?;
+        let answer = changed::report(app, &outcome)?;
+        following::disabled_skills(&book, skillbook_hosts::ALL, &self.names).await;
+        Ok(answer)
     }
 
     pub(crate) async fn enable(self, app: &App) -> Outcome {
         let book = app.open().await?;
         let action = Action::EnableAll { names: self.names.clone(), scope: self.scope(&book)? };
         let outcome = book.changes().perform(&app.speaker(), action).await?;
+        following::disabled_skills(&book, skillbook_hosts::ALL, &self.names).await;
         let catalog = book.catalog().await;
         let records = book.changes().registry().snapshot().await?;
         let mut left = Vec::new();

@@ -11,17 +11,17 @@ use serde_json::{Value, json};
 
 use crate::sandbox::{Run, Sandbox};
 
-const ASK: &str = "roll back the failed production deploy";
-const ROLLBACK: &str = "---\nname: rollback\ndescription: Use when a failed production deploy must be rolled back\n---\nPromote the last good tag.\n";
-const BODY: &str = "Promote the last good tag.";
+pub(crate) const ASK: &str = "roll back the failed production deploy";
+pub(crate) const ROLLBACK: &str = "---\nname: rollback\ndescription: Use when a failed production deploy must be rolled back\n---\nPromote the last good tag.\n";
+pub(crate) const BODY: &str = "Promote the last good tag.";
 
-fn with_skill(folder: &str) -> Sandbox {
+pub(crate) fn with_skill(folder: &str) -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write(&format!("{folder}/rollback/SKILL.md"), ROLLBACK);
     sandbox
 }
 
-fn event(sandbox: &Sandbox, name: &str, mut fields: Value) -> Value {
+pub(crate) fn event(sandbox: &Sandbox, name: &str, mut fields: Value) -> Value {
     fields["hook_event_name"] = name.into();
     fields["session_id"] = "s1".into();
     fields["cwd"] = json!(sandbox.path("project"));
@@ -29,7 +29,7 @@ fn event(sandbox: &Sandbox, name: &str, mut fields: Value) -> Value {
 }
 
 /// The context that the hook adds. The deadline is long, for a busy machine.
-fn send(sandbox: &Sandbox, options: &[&str], name: &str, fields: Value) -> String {
+pub(crate) fn send(sandbox: &Sandbox, options: &[&str], name: &str, fields: Value) -> String {
     let arguments = [&["hook", "--deadline", "120"], options].concat();
     let run = sandbox.run_with_input(&arguments, event(sandbox, name, fields).to_string());
     assert!(run.code == 0 && run.stdout.len() < 9000, "{run:#?}");
@@ -41,15 +41,15 @@ fn send(sandbox: &Sandbox, options: &[&str], name: &str, fields: Value) -> Strin
     output["additionalContext"].as_str().unwrap().to_owned()
 }
 
-fn prompt(sandbox: &Sandbox, host: &str, text: &str) -> String {
+pub(crate) fn prompt(sandbox: &Sandbox, host: &str, text: &str) -> String {
     send(sandbox, &["--host", host], "UserPromptSubmit", json!({"prompt": text}))
 }
 
-fn start(sandbox: &Sandbox, source: &str) -> String {
+pub(crate) fn start(sandbox: &Sandbox, source: &str) -> String {
     send(sandbox, &["--host", "claude"], "SessionStart", json!({"source": source}))
 }
 
-fn uses(sandbox: &Sandbox) -> Value {
+pub(crate) fn uses(sandbox: &Sandbox) -> Value {
     sandbox.json(&["show", "rollback"])["uses"].clone()
 }
 

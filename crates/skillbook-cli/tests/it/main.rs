@@ -4,6 +4,7 @@
 #[cfg(all(unix, feature = "supply"))]
 mod adding;
 #[cfg(unix)]
+mod agreeing;
 mod asking;
 mod chatting;
 mod checking;
@@ -11,6 +12,7 @@ mod configuration;
 mod distribution;
 mod dreaming;
 mod feedback;
+mod following;
 mod health;
 mod history;
 mod hooking;

@@ -15,10 +15,10 @@ use serde_json::{Value, json};
 
 use crate::sandbox::{Sandbox, each};
 
-const OLD: &str = "2025-06-18";
+pub(crate) const OLD: &str = "2025-06-18";
 const NEW: &str = "2026-07-28";
 
-struct Client {
+pub(crate) struct Client {
     server: Child,
     lines: Receiver<Value>,
     /// What each request carries in the newer revision.
@@ -30,7 +30,12 @@ struct Client {
 
 impl Client {
     /// It can show forms if it has an `answer`.
-    fn start(sandbox: &Sandbox, options: &[&str], revision: &str, answer: Value) -> Self {
+    pub(crate) fn start(
+        sandbox: &Sandbox,
+        options: &[&str],
+        revision: &str,
+        answer: Value,
+    ) -> Self {
         Self::called("test", sandbox, options, revision, answer)
     }
 
@@ -80,7 +85,7 @@ impl Client {
     }
 
     /// The result, or else the whole error message.
-    fn request(&mut self, method: &str, mut params: Value) -> Value {
+    pub(crate) fn request(&mut self, method: &str, mut params: Value) -> Value {
         self.meta.iter().for_each(|meta| params["_meta"] = meta.clone());
         let id = json!(format!("{method} {}", params["cursor"]));
         self.send(
@@ -365,4 +370,34 @@ fn a_client_that_gives_each_argument_one_word_loses_none_unnoticed() {
     let text = "version 1.2 of the api to each of our eleven regions";
     assert_eq!(typed(text), format!("Ship {text}."));
     assert!(typed(&"word ".repeat(40)).contains("cut short"));
+}
+
+#[test]
+fn a_load_is_recorded_in_the_conversation_that_made_it() {
+    use crate::hooking::{ASK, BODY, prompt, send, with_skill};
+
+    for (host, subagent) in
+        [("claude", None), ("claude", Some("a1")), ("codex", None), ("codex", Some("a1"))]
+    {
+        let sandbox = with_skill("project/skills");
+        let call = json!({"tool_name": "mcp__skillbook__load_skill", "tool_use_id": "t1", "agent_id": subagent});
+        send(&sandbox, &["--host", host], "PreToolUse", call);
+        let meta = json!({"claudecode/toolUseId": "t1", "sessionId": "s1", "threadId": subagent.unwrap_or("s1")});
+        let load = json!({"name": "load_skill", "arguments": {"name": "rollback"}, "_meta": meta});
+        Client::start(&sandbox, &["--host", host], OLD, Value::Null).request("tools/call", load);
+        assert_eq!(sandbox.json(&["show", "rollback"])["uses"], 1);
+        assert_eq!(prompt(&sandbox, host, ASK).contains(BODY), subagent.is_some(), "{host}");
+    }
+}
+
+#[test]
+fn a_variable_that_codex_withholds_is_not_taken_for_missing() {
+    let sandbox = Sandbox::new();
+    let text = "---\ndescription: Ship\nrequires: {env: [SHIP_TOKEN]}\n---\nShip.";
+    sandbox.write("project/skills/ship/SKILL.md", text);
+    for (host, is_missing) in [("claude", true), ("codex", false)] {
+        let mut client = Client::start(&sandbox, &["--host", host], OLD, Value::Null);
+        let reply = client.call("load_skill", json!({"name": "ship"}));
+        assert_eq!(reply.contains("SHIP_TOKEN"), is_missing, "{reply}");
+    }
 }

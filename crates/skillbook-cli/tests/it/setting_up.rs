@@ -158,7 +158,7 @@ fn the_doctor_shows_what_is_in_use() {
         assert!(run.code == 0 && run.stdout.contains(text), "{text}: {run:#?}");
     }
     sandbox.json(&["setup", "codex"]);
-    assert_eq!(each(&sandbox.json(&["doctor"])["problems"], "code"), ["hook-untrusted"; 2]);
+    assert_eq!(each(&sandbox.json(&["doctor"])["problems"], "code"), ["hook-untrusted"]);
 }
 
 #[test]
@@ -211,4 +211,119 @@ fn a_killed_runs_draft_is_cleared_away_and_a_running_ones_is_not() {
     live.lock().unwrap();
     sandbox.json(&["setup", "claude"]);
     assert_eq!(files.map(|file| sandbox.path(file).exists()), [false, true, true]);
+}
+
+const HOSTS_FILES: [(&str, [&str; 2]); 2] = [
+    ("claude", ["home/.claude/settings.json", "home/.claude.json"]),
+    ("codex", ["home/.codex/config.toml", "home/.codex/hooks.json"]),
+];
+
+#[test]
+fn removal_of_a_lean_set_up_restores_values_empty_lists_and_missing_files() {
+    let of_claude = [
+        r#"{"skillListingBudgetFraction": 2.50e-2, "hooks": {}, "skillOverrides": {"run": "off"}}"#,
+        "",
+    ];
+    let of_codex = ["[skills]\ninclude_instructions = true # mine\n\n[mcp_servers]\n", "[skills]"];
+    for ((host, [file, other]), texts) in HOSTS_FILES.into_iter().zip([of_claude, of_codex]) {
+        for text in texts {
+            let sandbox = Sandbox::new();
+            sandbox.write(file, text).json(&["setup", host]);
+            sandbox.json(&["setup", host, "--lean"]);
+            let lean = sandbox.read(file);
+            assert!(lean.contains("name-only") || lean.contains("instructions = false"), "{lean}");
+            assert_eq!(lean.contains(r#""run": "off""#), text.contains("off"), "{lean}");
+            let again = sandbox.json(&["setup", host, "--lean"]);
+            assert!(again["files"].as_array().unwrap().iter().all(|it| it["changed"] == false));
+
+            sandbox.json(&["setup", host, "--remove"]);
+            assert_eq!(sandbox.read(file), text);
+            assert!(!sandbox.path(other).exists());
+            assert_eq!(sandbox.path(file).parent().unwrap().read_dir().unwrap().count(), 1);
+        }
+    }
+}
+
+#[test]
+fn what_the_user_changed_after_a_lean_set_up_is_kept() {
+    let sandbox = Sandbox::new();
+    let file = "home/.claude/settings.json";
+    sandbox.write(file, r#"{"skillListingBudgetFraction": 0.02}"#);
+    sandbox.json(&["setup", "claude", "--lean"]);
+    let mut settings = parsed(&sandbox, file);
+    settings["model"] = "opus".into();
+    settings["skillOverrides"]["loop"] = "off".into();
+    sandbox.write(file, settings.to_string()).json(&["setup", "claude"]);
+    assert_eq!(parsed(&sandbox, file)["skillListingBudgetFraction"], 0.02);
+
+    sandbox.json(&["setup", "claude", "--remove"]);
+    let kept = json!({
+        "skillListingBudgetFraction": 0.02,
+        "skillOverrides": {"loop": "off"},
+        "model": "opus",
+    });
+    assert_eq!(parsed(&sandbox, file), kept);
+}
+
+#[test]
+fn a_projects_files_hold_nothing_of_this_machine() {
+    for (host, files) in [
+        ("claude", ["project/.claude/settings.json", "project/.mcp.json"]),
+        ("codex", ["project/.codex/hooks.json", "project/.codex/config.toml"]),
+    ] {
+        let sandbox = Sandbox::new();
+        let run = sandbox.run(&["setup", host, "--project", "--lean", "--state", "../state"]);
+        run.assert_says(0, &["left out"]);
+        for text in files.map(|file| sandbox.read(file)) {
+            assert!(text.contains("\"skillbook") && !text.contains('/'), "{text}");
+        }
+        let found = sandbox.run(&["doctor"]).stdout;
+        assert!(found.contains("hook and MCP server registered"), "{found}");
+
+        sandbox.json(&["setup", host, "--project", "--remove"]);
+        assert_eq!(files.map(|file| sandbox.path(file).exists()), [false; 2]);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_projects_link_does_not_lead_its_set_up_elsewhere() {
+    let sandbox = Sandbox::new();
+    sandbox.write("home/other.json", "{}");
+    std::os::unix::fs::symlink("../home/other.json", sandbox.path("project/.mcp.json")).unwrap();
+    sandbox.run(&["setup", "claude", "--project"]).assert_says(1, &["outside the project"]);
+    assert_eq!(sandbox.read("home/other.json"), "{}");
+}
+
+#[test]
+fn an_earlier_releases_set_up_is_brought_up_to_date() {
+    let sandbox = Sandbox::new();
+    let hook = json!({"type": "command", "command": "skillbook hook --host claude"});
+    let old = json!({"hooks": {"PostToolUse": [{"matcher": "Skill", "hooks": [hook]}]}});
+    sandbox.write("home/.claude/settings.json", old.to_string()).json(&["setup", "claude"]);
+    let groups = &parsed(&sandbox, "home/.claude/settings.json")["hooks"]["PostToolUse"];
+    assert_eq!(each(groups, "matcher"), ["Skill|Read|Edit|Write|Bash"]);
+
+    let old = "[mcp_servers.skillbook]\ncommand = 'skillbook'\nenv_vars = ['MINE']\n";
+    sandbox.write("home/.codex/config.toml", old).json(&["setup", "codex"]);
+    let config = sandbox.read("home/.codex/config.toml");
+    assert!(config.contains("MINE") && config.contains("PGPASSWORD"), "{config}");
+}
+
+#[test]
+fn the_doctor_sees_that_a_trusted_hook_has_changed() {
+    let sandbox = Sandbox::new();
+    let file = sandbox.path("home/.codex/hooks.json");
+    // The hash is the one that Codex gives this hook.
+    let trust = format!(
+        "[hooks.state.'{}:post_tool_use:0:0']\ntrusted_hash = 'sha256:6903b66cd760f01906587af2a4a2c6566b154509d114e22539ee96965cff61f9'",
+        file.display()
+    );
+    sandbox.write("home/.codex/config.toml", trust);
+    for (command, is_trusted) in [("skillbook hook", true), ("skillbook hook --memory", false)] {
+        let hook = json!({"type": "command", "command": command, "timeout": 10});
+        let hooks = json!({"hooks": {"PostToolUse": [{"matcher": "Bash", "hooks": [hook]}]}});
+        let run = sandbox.write("home/.codex/hooks.json", hooks.to_string()).run(&["doctor"]);
+        assert_eq!(!run.stderr.contains("hook-untrusted"), is_trusted, "{run:#?}");
+    }
 }

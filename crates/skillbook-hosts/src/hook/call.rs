@@ -48,7 +48,7 @@ impl Call {
 
     /// The hook's own environment, moved to the directory that the host works in.
     pub fn environment(&self, of_hook: Environment) -> Environment {
-        match &self.event.directory {
+        match self.host.project_directory(&of_hook).as_ref().or(self.event.directory.as_ref()) {
             Some(directory) => of_hook.with_working_dir(directory),
             None => of_hook,
         }

@@ -22,10 +22,16 @@ pub struct Event {
 pub enum EventKind {
     /// A conversation begins, or begins anew.
     Start(Start),
-    /// A person sent this message.
+    /// A person sent this message. In a subagent, it is the task that a model wrote.
     Message(String),
     /// The model loaded the skill of this name with the host's own tool.
     SkillLoaded(String),
+    /// The model was shown these files, by a tool or by its shell. One may be a skill's.
+    FilesRead(Vec<PathBuf>),
+    /// The model changed this file.
+    FileWritten(PathBuf),
+    /// The model is about to call the MCP server, and the host has given the call this id.
+    ServerCall(String),
 }
 
 /// How a conversation came to its [start](EventKind::Start).
@@ -38,6 +44,8 @@ pub enum Start {
     Cleared,
     /// The host replaced the conversation with a summary.
     Compacted,
+    /// The user went on from a copy of another conversation.
+    Forked,
 }
 
 impl Event {
@@ -49,14 +57,19 @@ impl Event {
     /// What the conversation's records are kept under.
     pub(crate) fn conversation(&self) -> Option<String> {
         let session = self.session.as_ref().filter(|id| !id.is_empty())?;
-        Some(match &self.subagent {
-            Some(subagent) => format!("{session}/{subagent}"),
-            None => session.clone(),
-        })
+        Some(conversation(session, self.subagent.as_deref()))
     }
 
     /// Whether a person has just sat down to a conversation, and may be told of what is amiss.
     pub(crate) fn greets_user(&self) -> bool {
-        matches!(self.kind, EventKind::Start(Start::Opened | Start::Cleared))
+        let is_new = matches!(self.kind, EventKind::Start(start) if start != Start::Compacted);
+        is_new && self.subagent.is_none()
+    }
+}
+
+pub(super) fn conversation(session: &str, subagent: Option<&str>) -> String {
+    match subagent {
+        Some(subagent) => format!("{session}/{subagent}"),
+        None => session.to_owned(),
     }
 }

@@ -1,31 +1,12 @@
 //! The hook protocol that Claude Code defined, and that other hosts share in whole or in part.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value, json};
 use skills_core::Problem;
 
-use super::{Answer, Event, EventKind, Start, input};
-
-/// How the prompts begin that a host writes itself.
-const MACHINE_MADE: &[&str] = &[
-    "<task-notification",
-    "<subagent_notification",
-    "<subagent-notification",
-    "<teammate-message",
-    "<agent-message",
-    "<system-reminder",
-    "<local-command-",
-    "<bash-input",
-    "<bash-stdout",
-    "<bash-stderr",
-    "<user_shell_command",
-    "<turn_aborted",
-    "<hook_prompt",
-    "[SYSTEM NOTIFICATION",
-    "Stop hook feedback:",
-    "This session is being continued from a previous conversation",
-];
+use super::{Answer, Event, EventKind, Start, input, typed};
+use crate::shell;
 
 /// The event's name, such as `SessionStart`.
 pub(crate) fn event_name(input: &Value) -> Result<&str, Problem> {
@@ -36,7 +17,12 @@ pub(crate) fn event_name(input: &Value) -> Result<&str, Problem> {
 pub(crate) fn read_event(input: &Value) -> Result<Option<Event>, Problem> {
     let kind = match event_name(input)? {
         "SessionStart" => Some(start(input)),
-        "UserPromptSubmit" if input["agent_id"].is_null() => message(input),
+        "SubagentStart" if input["agent_id"].is_string() => Some(EventKind::Start(Start::Opened)),
+        "UserPromptSubmit" if input["prompt"].is_string() => message(input),
+        "UserPromptSubmit" => return Err(input::invalid("its `prompt` is not a text")),
+        "PostToolUse" if input["tool_name"] == "Bash" => {
+            shell_reads(&input["tool_input"]["command"], &input["cwd"])
+        }
         _ => None,
     };
     Ok(kind.map(|kind| event(input, kind)))
@@ -57,18 +43,22 @@ pub(crate) fn start(input: &Value) -> EventKind {
     EventKind::Start(match input["source"].as_str() {
         Some("compact") => Start::Compacted,
         Some("clear") => Start::Cleared,
+        Some("fork") => Start::Forked,
         _ => Start::Opened,
     })
 }
 
-/// The message under `prompt`, if a person wrote it.
+/// The message under `prompt`, unless the host wrote it.
 pub(crate) fn message(input: &Value) -> Option<EventKind> {
-    let prompt = input["prompt"].as_str()?.trim();
-    let is_machine_made = MACHINE_MADE.iter().any(|opening| prompt.starts_with(opening));
-    if prompt.is_empty() || is_machine_made {
-        return None;
-    }
-    Some(EventKind::Message(prompt.to_owned()))
+    let words = typed::words(input["prompt"].as_str()?)?;
+    Some(EventKind::Message(words.to_owned()))
+}
+
+/// The files that a shell's `command` showed, if any, when it ran in `directory`.
+pub(crate) fn shell_reads(command: &Value, directory: &Value) -> Option<EventKind> {
+    let directory = Path::new(directory.as_str().unwrap_or_default());
+    let files = shell::files_read(command.as_str()?, directory);
+    (!files.is_empty()).then_some(EventKind::FilesRead(files))
 }
 
 pub(crate) fn write_answer(input: &Value, answer: &Answer) -> Option<Value> {

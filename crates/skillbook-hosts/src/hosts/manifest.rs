@@ -1,15 +1,14 @@
 //! A plugin's `plugin.json`, which Claude Code defined and Codex reads too.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use serde_json::Value;
-use skills_core::ResourcePath;
 
 use crate::{View, settings::elements};
 
 pub(super) struct Manifest {
     /// What stands before the names of the plugin's skills.
-    name: String,
+    pub(super) name: String,
     /// The folders that it lists under `skills`.
     pub(super) folders: Vec<PathBuf>,
 }
@@ -26,21 +25,23 @@ impl Manifest {
         let name = manifest["name"].as_str().or(id.split('@').next()).unwrap_or(id);
         Self { name: name.to_owned(), folders: folders(root, &manifest["skills"]) }
     }
-
-    pub(super) fn add_to(self, view: &mut View) {
-        for folder in self.folders {
-            view.options.plugins.push((self.name.clone(), folder));
-        }
-    }
 }
 
 /// The folders of a path or a list of paths, without those that would lead out of `root`.
-fn folders(root: &Path, listed: &Value) -> Vec<PathBuf> {
-    let mut folders = Vec::new();
-    for path in elements(listed).chain([listed]).filter_map(Value::as_str) {
-        if let Ok(inside) = ResourcePath::new(path) {
-            folders.push(root.join(inside.as_str()));
+pub(super) fn folders(root: &Path, listed: &Value) -> Vec<PathBuf> {
+    let paths = elements(listed).chain([listed]).filter_map(Value::as_str);
+    paths.filter_map(|path| inside(root, path)).collect()
+}
+
+/// Where a relative path leads, unless that is out of `root`.
+pub(super) fn inside(root: &Path, path: &str) -> Option<PathBuf> {
+    let mut joined = root.to_owned();
+    for step in Path::new(path).components() {
+        match step {
+            Component::Normal(name) => joined.push(name),
+            Component::CurDir => {}
+            _ => return None,
         }
     }
-    folders
+    Some(joined)
 }

@@ -1,6 +1,6 @@
 //! What a host's settings hold of Skillbook, and what is wrong with that.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 use skillbook::Environment;
@@ -24,6 +24,8 @@ pub struct Diagnosis {
     pub has_server: bool,
     /// Each with its remedy.
     pub problems: Vec<Problem>,
+    /// The root of the project, whose files may register Skillbook too.
+    pub project: PathBuf,
     host: &'static dyn Host,
     environment: Environment,
 }
@@ -31,19 +33,27 @@ pub struct Diagnosis {
 impl Diagnosis {
     /// Starts with what holds for any host: whether its program is there and its settings parse.
     pub fn new(host: &'static dyn Host, environment: &Environment) -> Self {
+        let view = View::new(host, environment);
         Self {
+            project: view.root().to_owned(),
             is_installed: environment.which(host.id()).is_some(),
             has_hook: false,
             has_server: false,
-            problems: View::new(host, environment).problems,
+            problems: view.problems,
             host,
             environment: environment.clone(),
         }
     }
 
+    /// Whether the hook or the MCP server is registered.
+    pub fn is_set_up(&self) -> bool {
+        self.has_hook || self.has_server
+    }
+
     /// A settings file. One that is missing is null, and so is a broken one, which is noted.
     pub fn settings(&mut self, path: &Path) -> Value {
-        self.is_installed |= path.exists();
+        // A project's files may be those of somebody else's host.
+        self.is_installed |= path.exists() && !self.is_projects(path);
         settings::read_or_note(path, &mut self.problems)
     }
 
@@ -80,7 +90,8 @@ impl Diagnosis {
         }
         if !missing.is_empty() && missing.len() < expected.events.len() {
             let cause = format!("{} has no hook for {}", self.host.name(), missing.join(" or "));
-            self.problems.push(Problem::warning("hook-incomplete", cause, self.remedy()).at(file));
+            self.problems
+                .push(Problem::warning("hook-incomplete", cause, self.remedy(file)).at(file));
         }
     }
 
@@ -94,11 +105,18 @@ impl Diagnosis {
     fn check_program(&mut self, program: &str, file: &Path) {
         if self.environment.which(program).is_none() {
             let cause = format!("{} is set to run {program}, which is not there", self.host.name());
-            self.problems.push(Problem::error("program-missing", cause, self.remedy()).at(file));
+            self.problems
+                .push(Problem::error("program-missing", cause, self.remedy(file)).at(file));
         }
     }
 
-    fn remedy(&self) -> String {
-        format!("run `skillbook setup {}`", self.host.id())
+    fn remedy(&self, file: &Path) -> String {
+        let option = if self.is_projects(file) { " --project" } else { "" };
+        format!("run `skillbook setup {}{option}`", self.host.id())
+    }
+
+    fn is_projects(&self, file: &Path) -> bool {
+        let home = self.environment.home();
+        file.starts_with(&self.project) && !home.is_some_and(|home| home.starts_with(&self.project))
     }
 }

@@ -1,6 +1,8 @@
 //! Hooks in the layout that Claude Code defined: for each event, a list of groups, each with a
 //! matcher and a list of hooks.
 
+use std::path::Path;
+
 use serde_json::{Value, json};
 use skills_core::Problem;
 
@@ -22,6 +24,10 @@ pub(crate) struct Registered {
     /// Its position in the group.
     pub(crate) position: usize,
     pub(crate) program: String,
+    /// The hook as the file has it.
+    pub(crate) hook: Value,
+    /// That of its group.
+    pub(crate) matcher: Option<String>,
     /// It is the only hook of its group.
     is_alone: bool,
 }
@@ -52,10 +58,12 @@ impl Hooks {
         line: &str,
     ) -> Result<(), Problem> {
         if let Some(old) = find(&file.value()?, event).first() {
-            // In place, since Codex keeps its trust in every hook by position.
-            let group = old.group.to_string();
-            let position = old.position.to_string();
-            return file.set(&["hooks", event, &group, "hooks", &position, "command"], line.into());
+            // In place where it can be, since Codex keeps its trust in every hook by position.
+            if old.is_alone || matcher.is_none() || old.matcher.as_deref() == matcher {
+                return old.update(file, event, matcher, line);
+            }
+            // The group's matcher is that of the user's other hooks too.
+            old.remove(file, event)?;
         }
         let hook = json!({"type": "command", "command": line, "timeout": self.timeout});
         let group = match matcher {
@@ -66,6 +74,12 @@ impl Hooks {
     }
 }
 
+/// Whether the file has one of Skillbook's hooks.
+pub(crate) fn are_in(file: &Path) -> bool {
+    let settings = SettingsFile::open(file).and_then(|file| file.value()).unwrap_or_default();
+    members(&settings["hooks"]).any(|(event, _)| !find(&settings, event).is_empty())
+}
+
 /// Skillbook's hooks for one event, in order.
 pub(crate) fn find(settings: &Value, event: &str) -> Vec<Registered> {
     let mut found = Vec::new();
@@ -73,7 +87,9 @@ pub(crate) fn find(settings: &Value, event: &str) -> Vec<Registered> {
         let is_alone = elements(&entry["hooks"]).count() == 1;
         for (position, hook) in elements(&entry["hooks"]).enumerate() {
             if let Some(program) = hook["command"].as_str().and_then(command::hook_program) {
-                found.push(Registered { group, position, program, is_alone });
+                let hook = hook.clone();
+                let matcher = entry["matcher"].as_str().map(str::to_owned);
+                found.push(Registered { group, position, program, hook, matcher, is_alone });
             }
         }
     }
@@ -81,6 +97,21 @@ pub(crate) fn find(settings: &Value, event: &str) -> Vec<Registered> {
 }
 
 impl Registered {
+    fn update(
+        &self,
+        file: &mut SettingsFile,
+        event: &str,
+        matcher: Option<&str>,
+        line: &str,
+    ) -> Result<(), Problem> {
+        let group = self.group.to_string();
+        if let Some(matcher) = matcher {
+            file.set(&["hooks", event, &group, "matcher"], matcher.into())?;
+        }
+        let position = self.position.to_string();
+        file.set(&["hooks", event, &group, "hooks", &position, "command"], line.into())
+    }
+
     fn remove(&self, file: &mut SettingsFile, event: &str) -> Result<(), Problem> {
         let group = self.group.to_string();
         if self.is_alone {

@@ -7,17 +7,18 @@ use std::{
 
 use skills_core::Problem;
 
-use super::{Setup, command};
+use super::{Setup, command, ledger::Ledger};
 use crate::{
     Host,
     settings::{self, SettingsFile},
 };
 
 /// The edits that set one host up, which [`apply`](Self::apply) writes.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Plan {
-    host: &'static dyn Host,
-    setup: Setup,
+    pub(super) host: &'static dyn Host,
+    pub(super) setup: Setup,
+    pub(super) ledger: Ledger,
     files: Vec<SettingsFile>,
     steps: Vec<Step>,
 }
@@ -32,6 +33,8 @@ pub struct Step {
     pub path: PathBuf,
     /// Whether the file was not yet as it should be.
     pub is_change: bool,
+    /// The part is taken out, and not put in.
+    pub is_removal: bool,
 }
 
 /// What a host's settings hold of Skillbook.
@@ -42,11 +45,19 @@ pub enum Part {
     Hook,
     /// The MCP server, which has the tools.
     Server,
+    /// The settings that shrink the host's own listing of skills.
+    Lean,
+    /// The settings that hide disabled skills.
+    Hidden,
 }
 
 impl Plan {
-    pub(super) fn new(host: &'static dyn Host, setup: Setup) -> Self {
-        Self { host, setup, files: Vec::new(), steps: Vec::new() }
+    pub(super) fn new(host: &'static dyn Host, setup: Setup) -> Result<Self, Problem> {
+        let ledger = Ledger::default();
+        let mut plan = Self { host, setup, ledger, files: Vec::new(), steps: Vec::new() };
+        // As the first file it is saved first, so no setting is ever changed without its note.
+        plan.ledger = Ledger::read(plan.ledger_file()?)?;
+        Ok(plan)
     }
 
     /// What the user has asked for.
@@ -60,7 +71,7 @@ impl Plan {
         self.host.folder(&self.setup.environment).ok_or_else(no_home)
     }
 
-    /// The program and the arguments that run a part, or `None` if it is being removed.
+    /// The program and the arguments that run a part, or `None` if it is being removed or is no program.
     pub fn command(&self, part: Part) -> Option<Vec<String>> {
         if self.setup.remove {
             return None;
@@ -68,11 +79,18 @@ impl Plan {
         let subcommand = match part {
             Part::Hook => "hook",
             Part::Server => "mcp",
+            Part::Lean | Part::Hidden => return None,
         };
         let start = [&self.setup.program, subcommand, "--host", self.host.id()];
-        let profile = (part == Part::Server).then_some("--compact");
-        let words = start.into_iter().chain(profile).map(str::to_owned);
-        Some(words.chain(self.setup.options.clone()).collect())
+        let mut words = start.map(str::to_owned).to_vec();
+        if part == Part::Hook && self.setup.project.is_some() {
+            words.push("--project".into());
+        }
+        if part == Part::Server {
+            words.push("--compact".into());
+        }
+        words.extend(self.setup.options.clone());
+        Some(words)
     }
 
     /// The hook's [command](Self::command), as one line for a shell.
@@ -91,8 +109,19 @@ impl Plan {
         let before = file.text().to_owned();
         edit(file)?;
         let is_change = file.text() != before;
-        self.steps.push(Step { part, path: path.to_owned(), is_change });
+        self.add_step(part, path, is_change, self.setup.remove);
         Ok(())
+    }
+
+    /// One step stands for all that is done to a part in a file.
+    pub(super) fn add_step(&mut self, part: Part, path: &Path, is_change: bool, is_removal: bool) {
+        let is_same = |step: &&mut Step| {
+            step.part == part && step.path == path && step.is_removal == is_removal
+        };
+        match self.steps.iter_mut().find(is_same) {
+            Some(step) => step.is_change |= is_change,
+            None => self.steps.push(Step { part, path: path.to_owned(), is_change, is_removal }),
+        }
     }
 
     /// What it does, in order.
@@ -105,7 +134,16 @@ impl Plan {
         settings::save_all(&self.files)
     }
 
-    fn file(&mut self, path: &Path) -> Result<&mut SettingsFile, Problem> {
+    pub(super) fn write_ledger(&mut self) -> Result<(), Problem> {
+        let ledger = self.ledger.clone();
+        ledger.write(self.ledger_file()?)
+    }
+
+    fn ledger_file(&mut self) -> Result<&mut SettingsFile, Problem> {
+        self.file(&Ledger::path(&self.host_folder()?))
+    }
+
+    pub(super) fn file(&mut self, path: &Path) -> Result<&mut SettingsFile, Problem> {
         let known = self.files.iter().position(|file| file.path() == path);
         let position = known.unwrap_or(self.files.len());
         if known.is_none() {
@@ -120,6 +158,8 @@ impl fmt::Display for Part {
         f.pad(match self {
             Self::Hook => "hook",
             Self::Server => "MCP server",
+            Self::Lean => "lean listing",
+            Self::Hidden => "hiding of disabled skills",
         })
     }
 }

@@ -4,7 +4,7 @@ use serde_json::Value;
 use skills_core::Problem;
 
 use super::command::{self, NAME};
-use crate::settings::SettingsFile;
+use crate::settings::{SettingsFile, elements, members};
 
 /// Leaves the table `servers` with our server running `words`, or with no server of ours.
 ///
@@ -21,6 +21,7 @@ pub(crate) fn edit(
         return if is_ours { file.remove(&[servers, NAME]) } else { Ok(()) };
     };
     if is_ours {
+        add_to_lists(file, servers, &template)?;
         file.set(&[servers, NAME, "command"], program.as_str().into())?;
         return file.set(&[servers, NAME, "args"], arguments.into());
     }
@@ -31,6 +32,19 @@ pub(crate) fn edit(
     template["command"] = program.as_str().into();
     template["args"] = arguments.into();
     file.set(&[servers, NAME], template)
+}
+
+/// Gives an old entry what the lists of `template` have gained since it was made.
+fn add_to_lists(file: &mut SettingsFile, servers: &str, template: &Value) -> Result<(), Problem> {
+    let settings = file.value()?;
+    for (key, list) in members(template) {
+        for element in elements(list) {
+            if !elements(&settings[servers][NAME][key]).any(|old| old == element) {
+                file.push(&[servers, NAME, key], element.clone())?;
+            }
+        }
+    }
+    Ok(())
 }
 
 /// The program of our server in the table `servers`, if it is there.

@@ -35,14 +35,17 @@ fn points_to(line: &str) -> Option<&str> {
 #[cfg(test)]
 mod tests {
     use skillbook::skills_context::{Injection, InjectionOptions};
-    use skills_core::{Catalog, Cause, Entry, Layer, Recalled, Skill};
+    use skills_core::{Catalog, Cause, Entry, Layer, Recalled, Skill, SkillName};
 
     #[test]
     fn it_reads_what_the_hook_writes() {
         let skill = |name| Skill::from_text(name, "Steps.\n\n- first: tag it\n").unwrap();
         let entries = ["deploy", "notes"].map(|name| Entry::new(skill(name), Layer::User));
         let catalog = Catalog::from_iter(entries);
-        let recalled = [("deploy", Cause::Match), ("notes", Cause::SeeAlso("deploy".into()))];
+        let recalled = [
+            ("deploy", Cause::Match),
+            ("notes", Cause::SeeAlso(SkillName::new("deploy").unwrap())),
+        ];
         let recalled =
             recalled.map(|(name, cause)| Recalled { name: name.into(), score: 1.0, cause });
         let text = Injection::render(&catalog, &recalled, InjectionOptions::default()).text;

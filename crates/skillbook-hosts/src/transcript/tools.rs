@@ -6,13 +6,11 @@ use serde_json::Value;
 use skillbook::skills_feedback::history::Route;
 
 use super::turns::Record;
+use crate::shell;
 
 /// The keys of a call's arguments that are read here.
 pub(crate) const KEYS: &[&str] =
     &["skill", "name", "resource", "file_path", "filePath", "command", "cmd"];
-/// The programs with which a model reads a file.
-const PAGERS: [&str; 9] =
-    ["cat", "sed", "head", "tail", "nl", "less", "bat", "type", "Get-Content"];
 
 /// What a host's tool is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,40 +59,11 @@ pub(crate) fn skill_file(path: &str) -> Option<PathBuf> {
     Path::new(path).file_name()?.eq_ignore_ascii_case("SKILL.md").then(|| path.into())
 }
 
-/// The skills' files that a shell script prints. It takes no variable or pattern into account.
+/// The skills' files that a shell script prints.
 fn files_read_by(script: &str) -> Vec<PathBuf> {
-    let mut files = Vec::new();
     if !script.contains("SKILL.md") && !script.contains("skill.md") {
-        return files;
+        return Vec::new();
     }
-    for command in script.split(['\n', ';', '|', '&']) {
-        let words = shlex::split(command).unwrap_or_default();
-        let Some((program, arguments)) = words.split_first() else { continue };
-        let is_writing = |word: &String| word.starts_with('>') || word.starts_with("-i");
-        if PAGERS.contains(&program.as_str()) && !arguments.iter().any(is_writing) {
-            files.extend(arguments.iter().filter_map(|word| skill_file(word)));
-        }
-    }
-    files
-}
-
-#[cfg(test)]
-mod tests {
-    use std::path::PathBuf;
-
-    use super::files_read_by;
-
-    #[test]
-    fn only_a_command_that_prints_a_skill_reads_it() {
-        let script = "cd x && sed -n '1,80p' 'a b/SKILL.md' 2>/dev/null; cat c/SKILL.md | wc";
-        assert_eq!(files_read_by(script), ["a b/SKILL.md", "c/SKILL.md"].map(PathBuf::from));
-        for script in [
-            "git add a/SKILL.md",
-            "cat > a/SKILL.md <<EOF",
-            "sed -i s/a/b/ a/SKILL.md",
-            "cat a/SKILL.md.bak",
-        ] {
-            assert!(files_read_by(script).is_empty(), "{script}");
-        }
-    }
+    let files = shell::files_read(script, Path::new(""));
+    files.iter().filter_map(|file| skill_file(file.to_str()?)).collect()
 }

@@ -1,11 +1,13 @@
 //! Claude Code.
 
+mod events;
 mod plugins;
+mod rules;
 mod setup;
 mod skills;
 mod transcript;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 use skillbook::Environment;
@@ -13,10 +15,9 @@ use skills_core::{Entry, Problem};
 
 use crate::{
     Host, View,
-    hook::{Answer, Event, EventKind, protocol},
-    setup::{Diagnosis, Plan},
+    hook::{Answer, Caller, Event},
+    setup::{Diagnosis, Plan, Setting, hooks},
     transcript::Listing,
-    view::split_plugin,
 };
 
 const FOLDER_VARIABLE: &str = "CLAUDE_CONFIG_DIR";
@@ -44,10 +45,19 @@ impl Host for Claude {
         skills::read(view);
     }
 
-    /// It misses a skill that lies in a category's folder.
     fn can_load(&self, view: &View, entry: &Entry) -> bool {
-        let (_, name) = split_plugin(entry);
-        view.has_copy(entry, name)
+        skills::can_load(view, entry)
+    }
+
+    fn expands(&self, view: &View, entry: &Entry, message: &str) -> bool {
+        skills::expands(view, entry, message)
+    }
+
+    fn link_folder(&self, environment: &Environment, project: Option<&Path>) -> Option<PathBuf> {
+        match project {
+            Some(root) => Some(root.join(".claude").join("skills")),
+            None => Some(self.folder(environment)?.join("skills")),
+        }
     }
 
     fn skill_tool(&self) -> Option<&'static str> {
@@ -58,19 +68,20 @@ impl Host for Claude {
         input.get("prompt_id").is_some()
     }
 
+    fn project_directory(&self, environment: &Environment) -> Option<PathBuf> {
+        environment.variable("CLAUDE_PROJECT_DIR").map(PathBuf::from)
+    }
+
+    fn has_users_hook(&self, environment: &Environment) -> bool {
+        self.folder(environment).is_some_and(|folder| hooks::are_in(&folder.join("settings.json")))
+    }
+
     fn read_event(&self, input: &Value) -> Result<Option<Event>, Problem> {
-        if protocol::event_name(input)? == "PostToolUse"
-            && input["tool_name"] == SKILL_TOOL
-            && let Some(name) = input["tool_input"]["skill"].as_str()
-        {
-            let name = name.trim().trim_start_matches('/').to_owned();
-            return Ok(Some(protocol::event(input, EventKind::SkillLoaded(name))));
-        }
-        protocol::read_event(input)
+        events::read(input)
     }
 
     fn write_answer(&self, input: &Value, answer: &Answer) -> Option<Value> {
-        protocol::write_answer(input, answer)
+        events::write_answer(input, answer)
     }
 
     fn max_reply_bytes(&self, environment: &Environment) -> Option<usize> {
@@ -87,6 +98,18 @@ impl Host for Claude {
 
     fn transcripts(&self, environment: &Environment) -> Option<Listing> {
         Some(self.folder(environment).map(|folder| transcript::list(&folder)).unwrap_or_default())
+    }
+
+    fn caller(&self, meta: &Value) -> Option<Caller> {
+        Some(Caller::ToolCall(meta["claudecode/toolUseId"].as_str()?.to_owned()))
+    }
+
+    fn lean_settings(&self, plan: &Plan) -> Result<Vec<Setting>, Problem> {
+        setup::lean(plan)
+    }
+
+    fn hiding_setting(&self, view: &View, entry: &Entry, in_project: bool) -> Option<Setting> {
+        setup::hiding(view, entry, in_project)
     }
 
     fn set_up(&self, plan: &mut Plan) -> Result<(), Problem> {

@@ -4,6 +4,7 @@ mod plugins;
 mod setup;
 mod skills;
 mod transcript;
+mod trust;
 
 use std::path::{Path, PathBuf};
 
@@ -13,10 +14,9 @@ use skills_core::{Entry, Problem};
 
 use crate::{
     Host, View,
-    hook::{Answer, Event, protocol},
-    setup::{Diagnosis, Plan},
+    hook::{Answer, Caller, Event, EventKind, protocol},
+    setup::{Diagnosis, Plan, Setting, hooks},
     transcript::Listing,
-    view::split_plugin,
 };
 
 /// It cuts the middle out of a longer reply, for some models.
@@ -42,12 +42,16 @@ impl Host for Codex {
         skills::read(view);
     }
 
-    /// It finds a skill in a category's folder, but skips one that has no `description`.
     fn can_load(&self, view: &View, entry: &Entry) -> bool {
-        let (_, name) = split_plugin(entry);
-        let in_category = Path::new(entry.category().unwrap_or_default()).join(name);
-        !entry.meta().description_inferred
-            && (view.has_copy(entry, in_category) || view.has_copy(entry, name))
+        skills::can_load(view, entry)
+    }
+
+    fn expands(&self, view: &View, entry: &Entry, message: &str) -> bool {
+        skills::expands(view, entry, message)
+    }
+
+    fn has_users_hook(&self, environment: &Environment) -> bool {
+        self.folder(environment).is_some_and(|it| hooks::are_in(&it.join(setup::HOOKS_FILE)))
     }
 
     fn has_sent(&self, input: &Value) -> bool {
@@ -57,7 +61,12 @@ impl Host for Codex {
     }
 
     fn read_event(&self, input: &Value) -> Result<Option<Event>, Problem> {
-        protocol::read_event(input)
+        let Some(mut event) = protocol::read_event(input)? else { return Ok(None) };
+        // A tool's event names the tool's own directory, but the hook runs in the session's.
+        if matches!(event.kind, EventKind::FilesRead(_)) {
+            event.directory = None;
+        }
+        Ok(Some(event))
     }
 
     fn write_answer(&self, input: &Value, answer: &Answer) -> Option<Value> {
@@ -70,6 +79,25 @@ impl Host for Codex {
 
     fn transcripts(&self, environment: &Environment) -> Option<Listing> {
         Some(self.folder(environment).map(|folder| transcript::list(&folder)).unwrap_or_default())
+    }
+
+    fn caller(&self, meta: &Value) -> Option<Caller> {
+        let thread = meta["threadId"].as_str()?;
+        let session = meta["sessionId"].as_str().unwrap_or(thread);
+        let subagent = (thread != session).then(|| thread.to_owned());
+        Some(Caller::Conversation { session: session.to_owned(), subagent })
+    }
+
+    fn withholds_variables(&self) -> bool {
+        true
+    }
+
+    fn lean_settings(&self, plan: &Plan) -> Result<Vec<Setting>, Problem> {
+        setup::lean(plan)
+    }
+
+    fn hiding_setting(&self, view: &View, entry: &Entry, in_project: bool) -> Option<Setting> {
+        setup::hiding(view, entry, in_project)
     }
 
     fn set_up(&self, plan: &mut Plan) -> Result<(), Problem> {

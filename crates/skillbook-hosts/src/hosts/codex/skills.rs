@@ -1,6 +1,7 @@
 //! Codex's folders and switches.
 
 use std::{
+    collections::HashSet,
     fs,
     path::{Path, PathBuf},
     sync::Arc,
@@ -12,7 +13,12 @@ use skillbook::Switch;
 use skills_core::{Entry, format};
 
 use super::{Codex, plugins};
-use crate::{Host, View, settings::elements, view::split_plugin};
+use crate::{
+    Host, View,
+    settings::elements,
+    shell,
+    view::{frontmatter, split_plugin},
+};
 
 const MAX_METADATA_BYTES: u64 = 64 << 10;
 
@@ -27,14 +33,51 @@ pub(super) fn read(view: &mut View) {
     view.options.project_folders.push(own);
 
     let Some(folder) = Codex.folder(&view.environment) else { return };
-    view.options.user_folders.push(folder.join("skills"));
-    view.own_folders.push(folder.join("skills"));
+    view.add_user_folder(folder.join("skills"), ".codex/skills");
     let config = view.settings(&folder.join("config.toml"));
     plugins::add(view, &folder, &config);
+    if config["skills"]["bundled"]["enabled"] == false
+        && let Some(bundled) = super::bundled_folder(&view.environment)
+    {
+        view.leave_out(bundled);
+    }
 
     let tables = elements(&config["skills"]["config"]);
-    let rules: Vec<_> = tables.map(|table| Rule::new(table, &folder)).collect();
+    let rules: Vec<_> =
+        tables.map(|table| Rule::new(table, &folder, view.environment.home())).collect();
     view.options.switches = Some(Arc::new(move |entry| switch(&rules, entry)));
+}
+
+/// It finds a skill in a category's folder, but skips one that has no `description`.
+pub(super) fn can_load(view: &View, entry: &Entry) -> bool {
+    let (_, name) = split_plugin(entry);
+    let in_category = Path::new(entry.category().unwrap_or_default()).join(name);
+    !entry.meta().description_inferred
+        && (view.has_copy(entry, in_category) || view.has_copy(entry, name))
+}
+
+/// It expands a `$name` anywhere in the message, unless two of its skills have that name.
+pub(super) fn expands(view: &View, entry: &Entry, message: &str) -> bool {
+    let name = name_of(entry);
+    let is_in_name = |c: char| c.is_ascii_alphanumeric() || "_-:".contains(c);
+    let mut calls =
+        message.split('$').skip(1).filter_map(|rest| rest.split(|c| !is_in_name(c)).next());
+    if !calls.any(|called| called == name) {
+        return false;
+    }
+    let folders = view.own_folders.iter().map(|folder| folder.join(entry.name().as_str()));
+    let namesakes: HashSet<_> = folders.filter_map(|it| dunce::canonicalize(it).ok()).collect();
+    namesakes.len() <= 1 && can_load(view, entry)
+}
+
+/// It knows a skill by its frontmatter's name, and not by its folder's.
+pub(super) fn name_of(entry: &Entry) -> String {
+    let keys = frontmatter(entry.text());
+    match (split_plugin(entry), keys["name"].as_str()) {
+        ((Some(plugin), _), Some(name)) => format!("{plugin}:{name}"),
+        ((None, _), Some(name)) => name.to_owned(),
+        (_, None) => entry.name().to_string(),
+    }
 }
 
 fn switch(rules: &[Rule], entry: &Entry) -> Switch {
@@ -57,19 +100,23 @@ struct Rule {
 }
 
 impl Rule {
-    fn new(table: &Value, base: &Path) -> Self {
+    fn new(table: &Value, base: &Path, home: Option<&Path>) -> Self {
+        let path =
+            table["path"].as_str().map(|path| base.join(shell::with_home(path.as_ref(), home)));
         Self {
             name: table["name"].as_str().map(str::to_owned),
-            folder: table["path"].as_str().and_then(|path| real_folder(&base.join(path))),
+            folder: path.and_then(|path| real_folder(&path)),
             is_enabled: table["enabled"] != false,
         }
     }
 
     fn names(&self, entry: &Entry) -> bool {
         let Some(name) = &self.name else { return false };
-        // The aliases of a plugin's skill lack the plugin's name, and may be other skills' names.
-        let (plugin, _) = split_plugin(entry);
-        *entry.name() == **name || (plugin.is_none() && entry.meta().aliases.contains(name))
+        // Reading every skill's frontmatter would be slow.
+        let bare = name.rsplit(':').next().unwrap_or(name);
+        let may_be_same =
+            *entry.name() == **name || entry.meta().aliases.iter().any(|alias| alias == bare);
+        may_be_same && name_of(entry) == *name
     }
 
     fn leads_to(&self, entry: &Entry) -> bool {
@@ -80,12 +127,10 @@ impl Rule {
     }
 }
 
-fn real_folder(path: &Path) -> Option<PathBuf> {
-    let mut real = dunce::canonicalize(path).ok()?;
-    if real.is_file() {
-        real.pop();
-    }
-    Some(real)
+/// It heeds only the path of a skill's file, and not that of its folder.
+fn real_folder(file: &Path) -> Option<PathBuf> {
+    let real = dunce::canonicalize(file).ok().filter(|real| real.is_file())?;
+    real.parent().map(Path::to_owned)
 }
 
 /// A skill's `agents/openai.yaml`.
