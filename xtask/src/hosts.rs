@@ -16,6 +16,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow, ensure};
+use clap::builder::PossibleValuesParser;
 use scripted_model::Server;
 use xshell::{Shell, cmd};
 
@@ -27,6 +28,36 @@ const CLIENT: &str = include_str!("../hosts/client.mjs");
 
 /// Tries one host, given the target folder.
 type Check = fn(&Path) -> Result<()>;
+
+/// Each check, under the name that chooses it.
+const CHECKS: &[(&str, Check)] = &[
+    // One on each line.
+    ("claude", claude::check),
+    ("codex", codex::check),
+    ("mcp", sdk),
+    ("signed-in", signed_in::check),
+    ("npm-skills", installer::check),
+];
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Choice {
+    /// The hosts to try [default: all]
+    #[arg(value_parser = PossibleValuesParser::new(CHECKS.iter().map(|(name, _)| *name)))]
+    names: Vec<String>,
+    /// Try the debug program as it is, without building it first
+    #[arg(long)]
+    no_build: bool,
+}
+
+impl Choice {
+    pub(crate) fn run(self, shell: &Shell) -> Result<()> {
+        let hosts = Hosts::install(shell)?;
+        if !self.no_build {
+            cmd!(shell, "cargo build --locked --bin skillbook").run()?;
+        }
+        hosts.try_named(&self.names)
+    }
+}
 
 /// The hosts, while they are being installed.
 pub(crate) struct Hosts {
@@ -45,15 +76,16 @@ impl Hosts {
     /// `selection` is what to tell Cargo so that it builds the program.
     pub(crate) fn check(self, shell: &Shell, selection: &[&str]) -> Result<()> {
         cmd!(shell, "cargo build {selection...} --bin skillbook").run()?;
+        self.try_named(&[])
+    }
+
+    /// With no names, it tries all.
+    fn try_named(self, names: &[String]) -> Result<()> {
         self.installing.join().map_err(|_| anyhow!("the installation panicked"))??;
-        let checks: [(&str, Check); 5] = [
-            ("Claude Code", claude::check),
-            ("Codex", codex::check),
-            ("the MCP SDK", sdk),
-            ("a signed-in agent as the model", signed_in::check),
-            ("the npm `skills` program", installer::check),
-        ];
-        for (name, check) in checks {
+        for (name, check) in CHECKS {
+            if !names.is_empty() && names.iter().all(|chosen| chosen != name) {
+                continue;
+            }
             let start = Instant::now();
             check(&self.target).with_context(|| format!("the check with {name} failed"))?;
             eprintln!("works with {name} ({:.0?})", start.elapsed());

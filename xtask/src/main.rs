@@ -23,8 +23,8 @@ use xshell::Shell;
 enum Task {
     /// Run rustfmt, the crate-boundary check, clippy, the tests and the docs build
     Verify(verify::Verify),
-    /// Run only the checks of `verify --hosts`
-    Hosts,
+    /// Run only the checks of `verify --hosts`, for all hosts or for some
+    Hosts(hosts::Choice),
     /// Run only the check of `verify --semver`
     Semver,
     /// Fit recall's weights on labelled sessions, and print their cross-validated figures
@@ -45,7 +45,7 @@ fn main() -> Result<()> {
     shell.change_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(".."));
     match Task::parse() {
         Task::Verify(task) => task.run(&shell),
-        Task::Hosts => hosts::Hosts::install(&shell)?.check(&shell, &["--locked"]),
+        Task::Hosts(task) => task.run(&shell),
         Task::Semver => released::check(&shell),
         Task::Fit(task) => task.run(&shell, "fit"),
         Task::Score(task) => task.run(&shell, "score"),

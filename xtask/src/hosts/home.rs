@@ -13,7 +13,7 @@ use scripted_model::Server;
 use serde_json::Value;
 use tempfile::TempDir;
 
-const PATIENCE: Duration = Duration::from_secs(90);
+const TIMEOUT: Duration = Duration::from_secs(90);
 
 pub(super) struct Skill {
     name: &'static str,
@@ -100,7 +100,11 @@ impl Home {
         let origin = url.trim_end_matches("/v1");
         let mut command = Command::new(program);
         command.current_dir(self.path("project")).env_clear().env("HOME", self.path("home"));
-        command.envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
+        // A project's set-up names Skillbook without a path.
+        let path = std::env::var_os("PATH").unwrap_or_default();
+        let ours = self.skillbook.parent().map(Path::to_owned);
+        let folders = ours.into_iter().chain(std::env::split_paths(&path));
+        command.env("PATH", std::env::join_paths(folders).unwrap_or(path.clone()));
         command.envs(["TMPDIR", "CLAUDE_CODE_TMPDIR"].map(|name| (name, self.path("tmp"))));
         // Whatever a host would fetch despite its switches ends at the mock.
         command.envs(
@@ -127,13 +131,18 @@ impl Home {
         command.stdout(File::create(&stdout)?).stderr(File::create(&stderr)?);
         let mut child = command.spawn().with_context(|| format!("cannot run {name}"))?;
         let start = Instant::now();
-        while child.try_wait()?.is_none() && start.elapsed() < PATIENCE {
+        while child.try_wait()?.is_none() && start.elapsed() < TIMEOUT {
             thread::sleep(Duration::from_millis(20));
         }
         child.kill()?;
         let (status, stdout) = (child.wait()?, fs::read_to_string(stdout)?);
         ensure!(status.success(), "{name}: {status}\n{stdout}{}", fs::read_to_string(stderr)?);
         Ok(stdout)
+    }
+
+    /// How often Skillbook has seen the skill used.
+    pub(super) fn uses(&self, name: &str) -> Result<u64> {
+        self.ask(&["show", name])?["uses"].as_u64().context("the skill has no count")
     }
 
     /// Checks the last request to the model for texts that it must have, and must not.
