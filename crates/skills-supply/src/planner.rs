@@ -220,6 +220,7 @@ impl Planner<'_> {
         if self.config.monitor.is_cancelled() {
             return Err(Error::Cancelled);
         }
+        self.config.monitor.progress(&format!("Checked {}", planned.name));
         if let Err(error) = outcome {
             planned.stop(Status::Refused, error.to_string());
         }

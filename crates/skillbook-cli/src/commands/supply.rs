@@ -3,7 +3,7 @@
 mod fetching;
 mod show;
 
-use std::{pin::pin, sync::Arc};
+use std::{pin::pin, sync::Arc, time::Duration};
 
 use anyhow::{Result, bail};
 use serde::Serialize;
@@ -16,6 +16,9 @@ use skillbook::{
 use self::fetching::{Fetching, interruption};
 use super::facts::Needs;
 use crate::{app::App, consent, exit::Outcome, output};
+
+/// How long an interrupted preview gets to stop.
+const CLEANUP_TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Add {
@@ -114,8 +117,8 @@ impl Options {
             biased;
             () = &mut interrupted => {
                 fetching.cancel();
-                // It removes what it has fetched before it ends.
-                let _ = previewing.await;
+                // It removes what it has fetched before it ends. Ranking has nothing to remove.
+                let _ = tokio::time::timeout(CLEANUP_TIMEOUT, previewing).await;
                 Err(skills_supply::Error::Cancelled.into())
             }
             preview = &mut previewing => preview,
@@ -125,7 +128,11 @@ impl Options {
 
         let mut document = self.document(&preview);
         if !app.json {
-            show::preview(&preview, |planned| self.shows_diff(planned))?;
+            let shown = show::preview(&preview, |planned| self.shows_diff(planned));
+            // A closed pipe ends the program with status 0, which must not pass for a change made.
+            if !self.yes {
+                shown?;
+            }
         }
         let is_stopped = preview.skills().any(|(planned, _)| planned.status.is_stopped());
         let is_due = !self.dry_run && !preview.is_empty();

@@ -97,6 +97,17 @@ fn nothing_is_written_without_a_yes() {
 }
 
 #[test]
+fn a_yes_holds_though_nobody_reads_the_preview() {
+    let sandbox = Sandbox::new();
+    Upstream::new(&sandbox).deploy("Tag it.");
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+
+    assert!(sandbox.command(&ADD).stdout(writer).status().unwrap().success());
+    assert!(sandbox.path(DEPLOY).exists());
+}
+
+#[test]
 fn a_high_finding_stops_its_skill_until_it_is_allowed_by_name() {
     let sandbox = Sandbox::new();
     Upstream::new(&sandbox).deploy(HARMFUL).skill("notes", "Use when taking minutes", "Listen.");
