@@ -116,7 +116,7 @@ pub(crate) enum Command {
     /// Manage agents and the skills that they carry
     #[command(subcommand)]
     Agent(agent::Agent),
-    /// Register the hook and the MCP server with Claude Code or Codex
+    /// Register the hook and the MCP server with your coding agents
     Setup(setup::Setup),
     /// Show the folders, configuration, state and hosts in use, and what is wrong
     Doctor(doctor::Doctor),

@@ -40,6 +40,17 @@ pub trait Host: Debug + Send + Sync {
     /// Such a skill is recalled as a pointer, so a wrong yes sends the model to a dead end.
     fn can_load(&self, view: &View, entry: &Entry) -> bool;
 
+    /// Whether its tool knows the skills only as they were when it started.
+    fn scans_once(&self) -> bool {
+        false
+    }
+
+    /// Whether its model may read this file without asking. If not, a pointer names Skillbook's
+    /// own tool.
+    fn can_read(&self, _view: &View, _file: &Path) -> bool {
+        true
+    }
+
     /// The tool with which its model loads a skill. Without one, the model reads the file.
     fn skill_tool(&self) -> Option<&'static str> {
         None
@@ -73,6 +84,17 @@ pub trait Host: Debug + Send + Sync {
 
     /// Whether a hook's input shows that this host sent it.
     fn has_sent(&self, input: &Value) -> bool;
+
+    /// Whether it also runs the hooks that a project, or else the user, has for Claude Code.
+    fn runs_claude_hooks(&self, _of_project: bool) -> bool {
+        false
+    }
+
+    /// Whether a conversation may begin, or begin anew, with no event that takes context. The
+    /// always-on skills then come with the first message.
+    fn opens_with_message(&self) -> bool {
+        false
+    }
 
     /// What a hook's input means, or `None` if Skillbook has nothing to do for it.
     ///
@@ -131,6 +153,11 @@ pub trait Host: Debug + Send + Sync {
     /// If its folder cannot be found.
     fn lean_settings(&self, _plan: &Plan) -> Result<Vec<Setting>, Problem> {
         Ok(Vec::new())
+    }
+
+    /// What to tell a user who asks for a lean listing, if no set-up can make it so.
+    fn lean_advice(&self) -> String {
+        format!("{} has no setting that shrinks its listing", self.name())
     }
 
     /// The setting that hides one of its skills everywhere, or in this project only, if it has one.

@@ -2,7 +2,13 @@
 
 mod claude;
 mod codex;
+mod copilot;
+mod cursor;
+mod gemini;
 mod manifest;
+mod opencode;
+mod pi;
+mod standard;
 
 use std::path::PathBuf;
 
@@ -15,6 +21,11 @@ pub const ALL: &[&dyn Host] = &[
     // One on each line.
     &claude::Claude,
     &codex::Codex,
+    &gemini::Gemini,
+    &opencode::OpenCode,
+    &copilot::Copilot,
+    &cursor::Cursor,
+    &pi::Pi,
 ];
 
 /// The host that is taken to have sent an event which shows no sender. The others copied its hooks.

@@ -17,11 +17,13 @@
 
 pub(crate) mod command;
 mod diagnosis;
+pub(crate) mod flat_hooks;
 mod hiding;
 pub(crate) mod hooks;
 mod ledger;
 mod plan;
 mod reversal;
+pub(crate) mod script;
 pub(crate) mod server;
 mod setting;
 

@@ -4,6 +4,7 @@ use std::{
     fmt, fs,
     path::{Path, PathBuf},
     sync::Arc,
+    time::SystemTime,
 };
 
 use serde_json::Value;
@@ -41,6 +42,8 @@ pub struct View {
     /// Its settings files that could not be read.
     pub problems: Vec<Problem>,
     pub(crate) selection: Selection,
+    /// When a host that [scans once](Host::scans_once) did so, if that is known.
+    pub(crate) scanned: Option<SystemTime>,
     /// The model is a subagent, whose definition may leave out the host's tool for skills.
     pub(crate) may_lack_skill_tool: bool,
 }
@@ -56,6 +59,7 @@ impl View {
             own_folders: Vec::new(),
             problems: Vec::new(),
             selection: Selection::default(),
+            scanned: None,
             may_lack_skill_tool: false,
         };
         host.read_settings(&mut view);
@@ -136,13 +140,15 @@ impl View {
 
     /// A pointer where the host can load the skill, and otherwise the body. This blocks.
     ///
-    /// `load_tool` is Skillbook's own tool, the last resort for a skill that has no file.
+    /// `load_tool` is Skillbook's own tool, the last resort for a skill with no file in reach.
     pub(crate) fn delivery(&self, entry: &Entry, load_tool: &str) -> Delivery {
         let can_load = !self.may_lack_skill_tool && self.host.can_load(self, entry);
         let how_to_load = match (self.host.skill_tool(), entry.path()) {
             (Some(tool), _) if can_load => format!("Load it with the {tool} tool."),
-            (_, Some(path)) => format!("Read it at {}", path.display()),
-            (_, None) => format!("Load it with `{load_tool}`."),
+            (_, Some(path)) if self.host.can_read(self, path) => {
+                format!("Read it at {}", path.display())
+            }
+            _ => format!("Load it with `{load_tool}`."),
         };
         // A constraint must be seen whether or not the model cares to load it.
         if can_load && !entry.is_anti_pattern() {

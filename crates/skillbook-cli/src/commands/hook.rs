@@ -108,7 +108,7 @@ impl Hook {
         }
         let Some(call) = Call::read(io::stdin().lock(), self.host)? else { return Ok(()) };
         let environment = call.environment(Environment::current());
-        if self.project && call.host().has_users_hook(&environment) {
+        if call.is_left_to_another(&environment, self.project) {
             return Ok(());
         }
         let _ = progress.send(Progress::Reading(call.host(), environment.working_dir().into()));

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
-use serde_json::json;
+use anyhow::{Result, ensure};
+use serde_json::{Value, json};
 use skillbook::{Environment, Role, Skillbook, State, skills_sql::Database};
 use skillbook_hosts::{
     Host,
@@ -21,9 +21,9 @@ const STATE_TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Setup {
-    /// The agent to set up. It is given the global options that you give here
+    /// The agent to set up, with the global options that you give here [default: all installed]
     #[arg(value_parser = host::parser())]
-    host: &'static dyn Host,
+    host: Option<&'static dyn Host>,
     /// Say what would change, and change nothing
     #[arg(long)]
     dry_run: bool,
@@ -51,35 +51,70 @@ impl Setup {
             // The hook would swallow a mistake in the settings on every prompt.
             app.open().await?;
         }
-        let plan = self.request(app)?.plan(self.host)?;
-        if !self.dry_run {
-            plan.apply()?;
+        // No host's files are touched unless all can be understood.
+        let request = self.request(app)?;
+        let mut plans = Vec::new();
+        for host in self.hosts(&request.environment)? {
+            plans.push((host, request.plan(host)?));
         }
-        if app.json {
-            self.print_json(&plan)?;
-        } else {
-            self.print(&plan)?;
+
+        let mut documents = Vec::new();
+        for (host, plan) in &plans {
+            if !self.dry_run {
+                plan.apply()?;
+            }
+            if app.json {
+                documents.push(self.document(*host, plan));
+            } else {
+                self.print(plan)?;
+            }
+            if !self.remove {
+                self.follow_up(app, *host, plan).await;
+            }
+        }
+        match &documents[..] {
+            [] => {}
+            [document] if self.host.is_some() => output::json(document)?,
+            _ => output::json(&json!({"hosts": documents}))?,
         }
         if self.remove {
             return Ok(Answer::Yes);
         }
+        for (host, _) in plans {
+            self.history.make(app, host, self.dry_run).await?;
+        }
+        self.offer.make(app, self.dry_run).await
+    }
+
+    /// The host that was named, or else those that are installed.
+    fn hosts(&self, environment: &Environment) -> Result<Vec<&'static dyn Host>> {
+        if let Some(host) = self.host {
+            return Ok(vec![host]);
+        }
+        let mut hosts = skillbook_hosts::ALL.to_vec();
+        hosts.retain(|host| {
+            let diagnosis = host.diagnose(environment);
+            diagnosis.is_installed || diagnosis.is_set_up()
+        });
+        let known: Vec<_> = skillbook_hosts::ALL.iter().map(|host| host.id()).collect();
+        ensure!(!hosts.is_empty(), "no agent was found here; name one of {}", known.join(", "));
+        Ok(hosts)
+    }
+
+    /// Does and says what is left once a host's files are written.
+    async fn follow_up(&self, app: &App, host: &'static dyn Host, plan: &Plan) {
         if self.lean && plan.steps().iter().all(|step| step.part != Part::Lean) {
-            output::warning(&format!(
-                "{} has no setting that shrinks its listing",
-                self.host.name()
-            ));
+            output::warning(&host.lean_advice());
         }
         if let Some(book) = app.opened().filter(|_| !self.dry_run) {
-            catch_up(self.host, book).await;
+            catch_up(host, book).await;
         }
         if !self.dry_run && plan.steps().iter().any(|step| step.is_change) {
             if plan.setup().options.iter().any(|option| without_password(option) != *option) {
                 output::warning("these files now hold the database's URL, with any password in it");
             }
-            output::note(&self.host.after_setup());
+            output::note(&host.after_setup());
         }
-        self.history.make(app, self.host, self.dry_run).await?;
-        self.offer.make(app, self.dry_run).await
     }
 
     /// The set-up, with the options of this run that the hook and the server need too.
@@ -128,7 +163,7 @@ impl Setup {
         Ok(())
     }
 
-    fn print_json(&self, plan: &Plan) -> Result<()> {
+    fn document(&self, host: &dyn Host, plan: &Plan) -> Value {
         let mut files = Vec::new();
         for step in plan.steps() {
             files.push(json!({
@@ -138,7 +173,7 @@ impl Setup {
                 "command": shown_command(plan, step),
             }));
         }
-        Ok(output::json(&json!({"host": self.host.id(), "dry_run": self.dry_run, "files": files}))?)
+        json!({"host": host.id(), "dry_run": self.dry_run, "files": files})
     }
 
     fn describe(&self, step: &Step) -> String {

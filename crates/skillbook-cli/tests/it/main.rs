@@ -23,6 +23,7 @@ mod managing;
 mod memory;
 #[cfg(unix)]
 mod model_command;
+mod more_hosts;
 mod moving;
 mod postgres;
 mod postgres_pooled;

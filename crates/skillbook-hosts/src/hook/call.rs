@@ -13,6 +13,8 @@ use crate::{Host, hosts};
 #[derive(Debug)]
 pub struct Call {
     host: &'static dyn Host,
+    /// The hook is registered with Claude Code, and `host` runs it too.
+    is_borrowed: bool,
     input: Value,
     event: Event,
 }
@@ -20,8 +22,8 @@ pub struct Call {
 impl Call {
     /// Reads one JSON document, and gives `None` if Skillbook has nothing to do for it.
     ///
-    /// Without a `host`, the document shows who sent it. Reading stops at the document's end, so
-    /// the input need not ever close. This blocks.
+    /// Without a `host`, or with one whose hooks others run too, the document shows who sent it.
+    /// Reading stops at the document's end, so the input need not ever close. This blocks.
     ///
     /// # Errors
     ///
@@ -31,9 +33,12 @@ impl Call {
         host: Option<&'static dyn Host>,
     ) -> Result<Option<Self>, Problem> {
         let input = input::read(input)?;
-        let host = host.unwrap_or_else(|| sender(&input));
+        let sender = sender(&input);
+        let is_claudes = host.is_some_and(|named| named.id() == hosts::DEFAULT.id());
+        let is_borrowed = is_claudes && sender.runs_claude_hooks(true);
+        let host = host.filter(|_| !is_borrowed).unwrap_or(sender);
         let Some(event) = host.read_event(&input)? else { return Ok(None) };
-        Ok(Some(Self { host, input, event }))
+        Ok(Some(Self { host, is_borrowed, input, event }))
     }
 
     /// The host that made it.
@@ -52,6 +57,18 @@ impl Call {
             Some(directory) => of_hook.with_working_dir(directory),
             None => of_hook,
         }
+    }
+
+    /// Whether another of Skillbook's hooks answers this same event. This blocks.
+    ///
+    /// A host's own hook comes before Claude Code's, and the user's before the project's.
+    pub fn is_left_to_another(&self, environment: &Environment, is_projects_hook: bool) -> bool {
+        if !self.is_borrowed {
+            return is_projects_hook && self.host.has_users_hook(environment);
+        }
+        let runs_users =
+            self.host.runs_claude_hooks(false) && hosts::DEFAULT.has_users_hook(environment);
+        (is_projects_hook && runs_users) || self.host.diagnose(environment).has_hook
     }
 
     /// The document to give the host, if there is anything to say.

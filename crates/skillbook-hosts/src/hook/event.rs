@@ -22,6 +22,9 @@ pub struct Event {
 pub enum EventKind {
     /// A conversation begins, or begins anew.
     Start(Start),
+    /// The host replaces the conversation with a summary, and takes no context until the next
+    /// message.
+    Compacting,
     /// A person sent this message. In a subagent, it is the task that a model wrote.
     Message(String),
     /// The model loaded the skill of this name with the host's own tool.

@@ -29,7 +29,7 @@ pub(super) fn read(mut input: impl BufRead) -> Result<Value, Problem> {
 }
 
 /// The problem of an input that is no event.
-pub(super) fn invalid(cause: impl Display) -> Problem {
+pub(crate) fn invalid(cause: impl Display) -> Problem {
     let message = format!("the input is not a hook's event in JSON, of at most 16 MiB: {cause}");
     Problem::error("hook-input", message, "run `skillbook setup` again, or update Skillbook")
 }

@@ -7,7 +7,7 @@ use std::{
     fs::{self, DirBuilder, OpenOptions},
     io::{self, Write},
     path::{Path, PathBuf},
-    time::Duration,
+    time::{Duration, SystemTime},
 };
 
 use skills_core::{
@@ -28,6 +28,8 @@ pub(super) enum Topic<'a> {
     Packages(&'a str),
     /// The host's folders that did not exist when this session began, one on each line.
     MissingFolders(&'a str),
+    /// Empty, and written when this session began.
+    Start(&'a str),
     Failure,
 }
 
@@ -63,6 +65,10 @@ impl Notes {
         fs::read_to_string(self.file(topic)).ok()
     }
 
+    pub(super) fn written_at(&self, topic: Topic) -> Option<SystemTime> {
+        self.file(topic).metadata().ok()?.modified().ok()
+    }
+
     pub(super) fn write(&self, topic: Topic, text: &str) {
         let _ = self.create_folder().and_then(|()| fs::write(self.file(topic), text));
     }
@@ -93,6 +99,7 @@ impl Notes {
             Topic::Call(id) => format!("call-{}", Digest::of(id)),
             Topic::Packages(session) => format!("packages-{}", Digest::of(session)),
             Topic::MissingFolders(session) => format!("missing-{}", Digest::of(session)),
+            Topic::Start(session) => format!("start-{}", Digest::of(session)),
             Topic::Failure => "failure".to_owned(),
         })
     }

@@ -1,6 +1,9 @@
 //! How the skills within a conversation's reach differ from those of its directory.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    time::SystemTime,
+};
 
 use super::{Event, EventKind, Notes, Start, notes::Topic};
 use crate::{View, shell};
@@ -22,6 +25,9 @@ pub(super) fn adjust(view: &mut View, event: &Event, notes: Option<&Notes>) {
         packages = with_earlier_packages(packages, notes, session);
         if has_skill_tool {
             forget_late_folders(view, event, notes, session);
+        }
+        if view.host.scans_once() && view.scanned.is_none() {
+            view.scanned = start_of_session(event, notes, session);
         }
         if event.greets_user() {
             notes.remove_old();
@@ -101,6 +107,18 @@ fn forget_late_folders(view: &mut View, event: &Event, notes: &Notes, session: &
     }
     let missing = paths_in(notes, topic);
     view.own_folders.retain(|folder| !missing.contains(folder));
+}
+
+/// When the session began, or else when its first event came.
+fn start_of_session(event: &Event, notes: &Notes, session: &str) -> Option<SystemTime> {
+    let topic = Topic::Start(session);
+    let is_first = notes.written_at(topic).is_none();
+    if is_first || event.greets_user() {
+        notes.write(topic, "");
+        // Not every host has an event for the start.
+        notes.remove_old();
+    }
+    notes.written_at(topic)
 }
 
 fn paths_in(notes: &Notes, topic: Topic) -> Vec<PathBuf> {

@@ -100,6 +100,13 @@ impl Responder {
             // The copy holds the always-on skills already.
             EventKind::Start(Start::Forked) | EventKind::FileWritten(_) => Ok(Answer::default()),
             EventKind::Start(start) => self.start(&session, *start).await,
+            EventKind::Compacting => {
+                if let Ok(recorded) = timeout(self.options.state_timeout, session.compacted()).await
+                {
+                    recorded?;
+                }
+                Ok(Answer::default())
+            }
             EventKind::Message(message) => self.recall(&session, event, message).await,
             EventKind::SkillLoaded(name) => {
                 let catalog = self.book.catalog().await;
@@ -161,23 +168,38 @@ impl Responder {
         let view = self.view.clone();
         let text = message.to_owned();
         let mut options = self.turn_options();
+        let opening = self.missed_opening(session, self.room()).await?;
+        let room = self.room().saturating_sub(opening.len().div_ceil(4));
+        options.budget = options.budget.map(|budget| budget.min(room));
         options.host_expands = Some(Arc::new(move |entry| view.expands(entry, &text)));
         options.is_from_model = event.subagent.is_some();
         options.withhold_memory = event.subagent.is_some();
 
         let turn = session.turn_with(&self.options.speaker, message, &options).await?;
-        let context = turn.context + &turn.memory;
+        let context = opening + &turn.context + &turn.memory;
         Ok(Answer { problems: turn.problems, ..Answer::with_context(&context) })
+    }
+
+    /// The always-on skills, if this message opens a conversation whose start could take none.
+    async fn missed_opening(&self, session: &Session, budget: usize) -> Result<String> {
+        if self.view.host.opens_with_message() && session.is_unopened().await {
+            return session.always_on(budget, self.delivery()).await;
+        }
+        Ok(String::new())
+    }
+
+    /// The tokens that an answer has for skills.
+    fn room(&self) -> usize {
+        let config = self.book.config();
+        MAX_TOKENS - if config.addons.memory { config.memory.budget } else { 0 }
     }
 
     /// How a turn differs in this host. With no message to go by, it is taken to expand every
     /// call of a skill that it can load.
     pub(crate) fn turn_options(&self) -> TurnOptions {
-        let config = self.book.config();
-        let for_memory = if config.addons.memory { config.memory.budget } else { 0 };
         let view = self.view.clone();
         let mut options = TurnOptions::default();
-        options.budget = Some(config.recall.budget.min(MAX_TOKENS - for_memory));
+        options.budget = Some(self.book.config().recall.budget.min(self.room()));
         options.delivery = Some(Arc::new(self.delivery()));
         options.host_expands = Some(Arc::new(move |entry| view.host.can_load(&view, entry)));
         options

@@ -110,7 +110,7 @@ impl Diagnosis {
         }
     }
 
-    fn remedy(&self, file: &Path) -> String {
+    pub(super) fn remedy(&self, file: &Path) -> String {
         let option = if self.is_projects(file) { " --project" } else { "" };
         format!("run `skillbook setup {}{option}`", self.host.id())
     }

@@ -33,6 +33,15 @@ impl Session {
         }
         Ok(text)
     }
+
+    /// Whether the conversation has had neither a message nor its always-on skills, since it began
+    /// or was last compacted. `false` while the state cannot be reached.
+    #[doc(hidden)]
+    pub async fn is_unopened(&self) -> bool {
+        let Ok(log) = self.book.in_time(self.log()).await else { return false };
+        let mut since = log.events.iter().rev().take_while(|event| **event != Event::Compacted);
+        !since.any(|event| matches!(event, Event::Turn | Event::AlwaysOn { .. }))
+    }
 }
 
 /// The text, and the events that record it. This blocks.
