@@ -25,6 +25,8 @@ enum Task {
     Verify(verify::Verify),
     /// Run only the checks of `verify --hosts`, for all hosts or for some
     Hosts(hosts::Choice),
+    /// Measure each real host's first request: alone, with Skillbook, and lean
+    PromptSizes(hosts::Sizes),
     /// Run only the check of `verify --semver`
     Semver,
     /// Fit recall's weights on labelled sessions, and print their cross-validated figures
@@ -46,6 +48,7 @@ fn main() -> Result<()> {
     match Task::parse() {
         Task::Verify(task) => task.run(&shell),
         Task::Hosts(task) => task.run(&shell),
+        Task::PromptSizes(task) => hosts::Hosts::install(&shell, true)?.measure(&shell, &task),
         Task::Semver => released::check(&shell),
         Task::Fit(task) => task.run(&shell, "fit"),
         Task::Score(task) => task.run(&shell, "score"),

@@ -16,6 +16,9 @@ pub(crate) struct Verify {
     /// Also try the real Claude Code, Codex, MCP SDK and `skills` program, installed from npm
     #[arg(long)]
     hosts: bool,
+    /// Like --hosts, with Gemini CLI, OpenCode, Copilot CLI and pi too
+    #[arg(long)]
+    all_hosts: bool,
     /// Also check with cargo-semver-checks that the latest release's interface is still there
     #[arg(long)]
     semver: bool,
@@ -28,7 +31,8 @@ impl Verify {
     /// The quick checks come first. All builds share one feature set, so each crate builds once.
     pub(crate) fn run(self, shell: &Shell) -> Result<()> {
         let all = ["--workspace", "--all-features", "--locked"];
-        let hosts = self.hosts.then(|| Hosts::install(shell)).transpose()?;
+        let hosts = (self.hosts || self.all_hosts).then(|| Hosts::install(shell, self.all_hosts));
+        let hosts = hosts.transpose()?;
         cmd!(shell, "cargo fmt --all --check").run()?;
         boundaries::check(shell)?;
         cmd!(shell, "cargo clippy {all...} --all-targets -- -D warnings").run()?;

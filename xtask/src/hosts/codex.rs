@@ -158,6 +158,14 @@ pub(super) fn use_mock(home: &Home) -> Result<()> {
     home.write(CONFIG, &format!("{SETTINGS}base_url = {:?}\n\n{trust}\n", home.api.url()))
 }
 
+/// Trusts the hooks, and has the first turn wait for the server.
+pub(super) fn admit_skillbook(home: &Home) -> Result<()> {
+    let table = "[mcp_servers.skillbook]\n";
+    let config = fs::read_to_string(home.path(CONFIG))?;
+    home.write(CONFIG, &config.replace(table, &format!("{table}required = true\n")))?;
+    trust_hooks(home)
+}
+
 /// Records what a user's yes under `/hooks` records: the hash that Codex gives for each hook.
 pub(super) fn trust_hooks(home: &Home) -> Result<()> {
     let mut command = home.command(&home.host("codex"));

@@ -1,6 +1,7 @@
 //! An empty home folder and a project, from which nothing but a mock model API can be reached.
 
 use std::{
+    ffi::OsString,
     fs::{self, File},
     path::{Path, PathBuf},
     process::{Command, Stdio},
@@ -16,8 +17,8 @@ use tempfile::TempDir;
 const TIMEOUT: Duration = Duration::from_secs(90);
 
 pub(super) struct Skill {
-    name: &'static str,
-    description: &'static str,
+    pub(super) name: &'static str,
+    pub(super) description: &'static str,
     pub(super) body: &'static str,
     /// A message that recalls it.
     pub(super) message: &'static str,
@@ -49,6 +50,8 @@ pub(super) const ALWAYS_ON: &str = "Keep every answer short.";
 pub(super) struct Home {
     root: TempDir,
     hosts: PathBuf,
+    /// What one host needs, besides the variables that all get.
+    variables: Vec<(String, OsString)>,
     pub(super) skillbook: PathBuf,
     pub(super) api: Server,
 }
@@ -59,6 +62,7 @@ impl Home {
             root: tempfile::tempdir()?,
             hosts: target.join("hosts").join("node_modules").join(".bin"),
             skillbook: target.join("debug").join("skillbook"),
+            variables: Vec::new(),
             api,
         };
         for folder in ["home", "tmp", "project"] {
@@ -76,6 +80,11 @@ impl Home {
 
     pub(super) fn host(&self, name: &str) -> PathBuf {
         self.hosts.join(name)
+    }
+
+    /// Sets a variable for every program that is run from now on.
+    pub(super) fn set(&mut self, name: &str, value: impl Into<OsString>) {
+        self.variables.push((name.to_owned(), value.into()));
     }
 
     pub(super) fn write(&self, path: &str, text: &str) -> Result<()> {
@@ -119,6 +128,7 @@ impl Home {
             ("DISABLE_AUTOUPDATER", "1"),
             ("DISABLE_TELEMETRY", "1"),
         ]);
+        command.envs(self.variables.clone());
         command
     }
 
