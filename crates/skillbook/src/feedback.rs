@@ -5,6 +5,7 @@ mod history;
 mod labelling;
 mod learning;
 mod lesson_index;
+mod repeats;
 mod session;
 mod summaries;
 mod teaching;

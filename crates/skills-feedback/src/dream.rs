@@ -20,10 +20,15 @@ mod repetition;
 mod rewrites;
 mod run;
 
-use std::{collections::HashSet, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
 use jiff::{SignedDuration, Timestamp};
-use skills_core::{BoxError, Catalog, Change, Model, Scope, SkillName, StoreError, async_trait};
+use skills_core::{
+    BoxError, Catalog, Change, Digest, Model, Scope, SkillName, StoreError, async_trait,
+};
 
 pub use self::outcome::{Action, Ending, Pass, Progress, Report, Status};
 use crate::{FeedbackStore, Lesson};
@@ -115,6 +120,7 @@ pub struct Dream<'a> {
     library: Scope,
     model: Option<&'a dyn Model>,
     lessons: Arc<[Lesson]>,
+    repeats: Arc<HashMap<Digest, usize>>,
     options: Options,
 }
 
@@ -128,6 +134,7 @@ impl<'a> Dream<'a> {
             library,
             model: None,
             lessons: Arc::default(),
+            repeats: Arc::default(),
             options: Options::default(),
         }
     }
@@ -141,6 +148,12 @@ impl<'a> Dream<'a> {
     pub fn lessons(self, mut lessons: Vec<Lesson>) -> Self {
         lessons.retain(|lesson| lesson.scope == self.library);
         Self { lessons: lessons.into(), ..self }
+    }
+
+    /// A message has one lesson however often it is sent. This gives, by the lesson's
+    /// [key](Lesson::key), the number of sessions for those that were sent in several.
+    pub fn repeats(self, repeats: HashMap<Digest, usize>) -> Self {
+        Self { repeats: Arc::new(repeats), ..self }
     }
 
     /// Sets the limits.

@@ -1,7 +1,7 @@
 //! Plans the calls in which a model labels past messages and writes sample prompts, and makes them.
 
 use std::{
-    collections::{BTreeMap, HashSet},
+    collections::{BTreeMap, HashMap, HashSet},
     sync::Arc,
 };
 
@@ -29,6 +29,8 @@ const MAX_LABELLED: usize = 3000;
 #[derive(Debug, Default)]
 pub struct ModelWork {
     calls: Vec<Call>,
+    /// For each message that was sent in several sessions, their number, by its lesson's key.
+    repeats: HashMap<Digest, usize>,
 }
 
 #[derive(Debug)]
@@ -100,6 +102,7 @@ impl Archive {
         let mut seen = HashSet::new();
         skills.retain(|entry| seen.insert(entry.key()));
         let mut samples = skills.chunks(SKILLS_PER_CALL).map(|it| Call::Samples(it.to_vec()));
+        let repeats = latest.repeats();
         let mut labels = latest.calls(history.labelled().await?).into_iter();
         // Real messages teach more, so they get two calls in three.
         let mut calls = Vec::new();
@@ -111,7 +114,7 @@ impl Archive {
             let Some(call) = next else { break };
             calls.push(call);
         }
-        Ok(ModelWork { calls })
+        Ok(ModelWork { calls, repeats })
     }
 
     /// Makes the calls, and keeps what each one teaches before the next. `announce` is told the
@@ -123,6 +126,7 @@ impl Archive {
         mut announce: impl FnMut(usize),
     ) -> Result<ModelOutcome> {
         let history = self.book.learning().history();
+        history.keep_repeats(&self.speaker, &work.repeats).await?;
         let mut outcome = ModelOutcome::default();
         let mut failures_in_a_row = 0;
         for call in &work.calls {
@@ -185,6 +189,15 @@ impl Latest {
                 self.0.pop_first();
             }
         });
+    }
+
+    fn repeats(&self) -> HashMap<Digest, usize> {
+        let mut sessions: HashMap<_, HashSet<_>> = HashMap::new();
+        for (_, draft) in self.0.values() {
+            sessions.entry(draft.key()).or_default().insert(&draft.session);
+        }
+        let counts = sessions.into_iter().map(|(key, sessions)| (key, sessions.len()));
+        counts.filter(|(_, count)| *count > 1).collect()
     }
 
     /// The calls for those that are not `labelled`, the latest first.

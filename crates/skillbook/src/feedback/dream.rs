@@ -75,8 +75,10 @@ impl Learning<'_> {
             progress,
         };
         let limits = self.dream_limits(options.dry_run).await?;
+        let lessons = self.lessons().await?;
+        let repeats = self.history().repeats(&lessons).await?;
         let dream = Dream::new(self.store(), &host, self.book.0.scope.clone());
-        let dream = dream.model(model.as_deref()).lessons(self.lessons().await?).options(limits);
+        let dream = dream.model(model.as_deref()).lessons(lessons).repeats(repeats).options(limits);
 
         let mut running = std::pin::pin!(dream.run(host.catalog.clone()));
         tokio::select! {

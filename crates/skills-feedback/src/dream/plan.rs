@@ -17,6 +17,7 @@ pub(super) struct Survey<'a> {
     pub(super) catalog: &'a Catalog,
     pub(super) feedback: &'a [Feedback],
     pub(super) lessons: &'a [Lesson],
+    pub(super) repeats: &'a HashMap<Digest, usize>,
     pub(super) marks: &'a HashMap<Digest, Mark>,
     pub(super) now: Timestamp,
     pub(super) options: &'a Options,
@@ -41,7 +42,7 @@ impl Survey<'_> {
         all.extend(rewrites::candidates(&writable, &by_skill));
         all.extend(families::candidates(self.catalog, &writable, &space));
         all.extend(self.unsummarized());
-        all.extend(repetition::candidates(self.lessons, self.marks));
+        all.extend(repetition::candidates(self.lessons, self.repeats, self.marks));
         all.retain(|candidate| self.marks.get(&candidate.topic()) != Some(&Mark::Settled));
         all.sort_by_key(|candidate| candidate.pass);
         all

@@ -20,15 +20,24 @@ const MIN_TERMS: usize = 6;
 const MIN_SHARE: f32 = 0.5;
 
 /// A new skill for each request that recurs, the most frequent first.
-pub(super) fn candidates(lessons: &[Lesson], marks: &HashMap<Digest, Mark>) -> Vec<Candidate> {
+pub(super) fn candidates(
+    lessons: &[Lesson],
+    repeats: &HashMap<Digest, usize>,
+    marks: &HashMap<Digest, Mark>,
+) -> Vec<Candidate> {
     // A message that led to a skill has one, and an example comes from no session.
     let uncovered = lessons.iter().filter(|it| it.skills.is_empty() && it.session.is_some());
     let is_answered = |lesson: &&Lesson| marks.get(&topic(lesson)) == Some(&Mark::Settled);
 
-    let mut groups = groups(uncovered);
-    groups.retain(|group| sessions(group) >= MIN_SESSIONS && !group.iter().any(is_answered));
-    groups.sort_by_cached_key(|group| Reverse(sessions(group)));
-    groups.iter().map(|group| candidate(group)).collect()
+    let mut recurring = Vec::new();
+    for group in groups(uncovered) {
+        let sessions = sessions(&group, repeats);
+        if sessions >= MIN_SESSIONS && !group.iter().any(is_answered) {
+            recurring.push((sessions, group));
+        }
+    }
+    recurring.sort_by_key(|(sessions, _)| Reverse(*sessions));
+    recurring.iter().map(|(sessions, group)| candidate(group, *sessions)).collect()
 }
 
 /// The topic that is settled once a message has gone into a draft.
@@ -45,9 +54,8 @@ pub(super) fn ids(messages: &[Lesson]) -> String {
     messages.iter().map(Lesson::id).collect::<Vec<_>>().join(", ")
 }
 
-fn candidate(group: &[&Lesson]) -> Candidate {
-    let reason =
-        format!("a request with no skill, made in {}", counted(sessions(group), "session"));
+fn candidate(group: &[&Lesson], sessions: usize) -> Candidate {
+    let reason = format!("a request with no skill, made in {}", counted(sessions, "session"));
     let mut candidate = Candidate::new(Pass::Repetition, &[], reason);
     candidate.lessons = group.iter().map(|lesson| topic(lesson)).collect();
 
@@ -57,8 +65,12 @@ fn candidate(group: &[&Lesson]) -> Candidate {
     candidate
 }
 
-fn sessions(group: &[&Lesson]) -> usize {
-    group.iter().map(|lesson| &lesson.session).collect::<HashSet<_>>().len()
+/// At least so many sessions have one of its messages. Those of a repeat are only counted, and may
+/// be the others' too, so the numbers cannot be added.
+fn sessions(group: &[&Lesson], repeats: &HashMap<Digest, usize>) -> usize {
+    let named = group.iter().map(|lesson| &lesson.session).collect::<HashSet<_>>().len();
+    let counts = group.iter().filter_map(|lesson| repeats.get(&lesson.key()));
+    counts.copied().fold(named, usize::max)
 }
 
 /// Each message joins the group whose first it is most like. Only the first stands for a group, or

@@ -172,6 +172,7 @@ impl<'a> Run<'a> {
         let marks = store.marks(library).await?;
         let catalog = self.catalog.clone();
         let lessons = self.dream.lessons.clone();
+        let repeats = self.dream.repeats.clone();
         let now = host.now();
         let limits = options.clone();
         let survey = tokio::task::spawn_blocking(move || {
@@ -179,6 +180,7 @@ impl<'a> Run<'a> {
                 catalog: &catalog,
                 feedback: &feedback,
                 lessons: &lessons,
+                repeats: &repeats,
                 marks: &marks,
                 now,
                 options: &limits,

@@ -108,7 +108,13 @@ pub(super) async fn learn(app: &App, sources: &Sources, run: Run) -> Outcome {
     let mut outcome = ModelOutcome::default();
     if let Some(model) = model {
         let announce = |call| output::note(&format!("Call {call} of {}", work.calls()));
-        outcome = archive.do_model_work(&work, model, announce).await?;
+        // Dropping the work also stops an agent's program, which Ctrl-C does not reach.
+        outcome = tokio::select! {
+            outcome = archive.do_model_work(&work, model, announce) => outcome?,
+            Ok(()) = tokio::signal::ctrl_c() => {
+                anyhow::bail!("interrupted; the next `skillbook learn` goes on from here")
+            }
+        };
         for failure in &outcome.failures {
             output::warning(&format!("{failure}; the next `skillbook learn` tries again"));
         }

@@ -116,3 +116,17 @@ fn contents(path: &Path) -> String {
         Err(_) => String::from_utf8_lossy(&fs::read(path).unwrap()).into_owned(),
     }
 }
+
+#[test]
+fn the_very_same_request_in_three_sessions_is_found_by_the_dream() {
+    let sandbox = library();
+    let _server = model(&sandbox, json!([{"message": 1, "skills": []}]), json!([]));
+    let request = "Refresh the fixtures: stop the worker, dump the tables, then scrub the emails";
+    for (session, found) in [("mon", 0), ("tue", 0), ("wed", 1)] {
+        Claude::new(&sandbox, session).says(request).says(request);
+        learn(&sandbox);
+        let actions = &sandbox.json(&["dream", "--dry-run"])["actions"];
+        let kinds = crate::sandbox::each(actions, "kind");
+        assert_eq!(kinds.iter().filter(|kind| **kind == "repetition").count(), found, "{session}");
+    }
+}
