@@ -6,9 +6,20 @@ use serde_json::Value;
 
 use super::{Call, Failure, process};
 
-const FEATURES_OFF: [&str; 7] =
-    ["hooks", "shell_tool", "view_image", "multi_agent", "goals", "apps", "plugins"];
-const SETTINGS: [&str; 4] = [
+const FEATURES_OFF: [&str; 10] = [
+    "hooks",
+    "shell_tool",
+    "view_image",
+    "multi_agent",
+    "goals",
+    "apps",
+    "plugins",
+    "browser_use",
+    "computer_use",
+    "image_generation",
+];
+const SETTINGS: [&str; 5] = [
+    "tools.experimental_request_user_input.enabled=false",
     "web_search=disabled",
     "skills.include_instructions=false",
     "notify=[]",
