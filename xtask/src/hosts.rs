@@ -49,7 +49,9 @@ pub(crate) struct Choice {
 impl Choice {
     pub(crate) fn run(self, shell: &Shell) -> Result<()> {
         let is_chosen = |id: &str| self.only.iter().any(|chosen| chosen == id);
-        let all = self.all_hosts || more::DRIVERS.iter().any(|driver| is_chosen(driver.id()));
+        let all = self.all_hosts
+            || is_chosen("more-history")
+            || more::DRIVERS.iter().any(|driver| is_chosen(driver.id()));
         let mut checks = checks(all);
         checks.retain(|(id, _)| self.only.is_empty() || is_chosen(id));
         let build = (!self.no_build).then_some(&["--locked"][..]);
@@ -101,9 +103,11 @@ fn checks(all: bool) -> Vec<(&'static str, Check)> {
         ("codex", Box::new(codex::check)),
         ("mcp", Box::new(sdk)),
         ("signed-in", Box::new(signed_in::check)),
+        ("history", Box::new(more::history::check)),
         ("npm-skills", Box::new(installer::check)),
     ];
     if all {
+        checks.push(("more-history", Box::new(more::history::check_more)));
         for driver in more::DRIVERS {
             checks.push((driver.id(), Box::new(move |target| more::check(driver, target))));
         }

@@ -181,6 +181,7 @@ impl<'a> Assessment<'a> {
         } else {
             for kind in &self.kinds {
                 tally.add(kind.name(), &kind.measure(position));
+                added += kind.shift(position);
                 let bounds = kind.bounds(position);
                 let unbound = tally.log_odds() + added;
                 // A kind's rules overrule the network, and later kinds start from their result.

@@ -87,6 +87,11 @@ pub(crate) trait Kind {
     /// What it finds for a skill, which may be another kind's candidate.
     fn measure(&self, position: usize) -> Vec<Measure>;
 
+    /// What a rule of its own adds to the log-odds that the network gives.
+    fn shift(&self, _position: usize) -> f32 {
+        0.0
+    }
+
     /// The chances that it allows, whatever the network makes of the kinds so far. The network
     /// knows typical libraries, and this holds what must be so in any.
     fn bounds(&self, _position: usize) -> RangeInclusive<f32> {

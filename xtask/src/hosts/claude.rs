@@ -203,7 +203,7 @@ fn lean_project(claude: &Claude) -> Result<()> {
 }
 
 /// A tool call, or else a last word.
-fn reply(call: Move) -> Reply {
+pub(super) fn reply(call: Move) -> Reply {
     // The host takes two messages or calls with one id for the same.
     static REPLIES: AtomicUsize = AtomicUsize::new(0);
     let number = REPLIES.fetch_add(1, Relaxed);

@@ -194,7 +194,7 @@ pub(super) fn trust_hooks(home: &Home) -> Result<()> {
 }
 
 /// A call of the shell or of one of the server's tools, or else a last word.
-fn reply(call: Option<Move>) -> Reply {
+pub(super) fn reply(call: Option<Move>) -> Reply {
     let item = match call {
         Some((name, arguments)) => json!({
             "type": "function_call",

@@ -2,6 +2,7 @@
 
 mod copilot;
 mod gemini;
+pub(super) mod history;
 mod model;
 mod opencode;
 mod pi;

@@ -22,7 +22,6 @@ pub(crate) enum Record {
     /// The host turned the command before into a prompt.
     Expanded,
     /// The host rewrote the latest message, which now reads so.
-    #[allow(dead_code, reason = "Claude Code and Codex never rewrite one")]
     Amended(String),
     /// A skill was asked for, by the tool call with this id or by a person.
     Load { route: Route, call: Option<String> },

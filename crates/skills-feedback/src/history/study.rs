@@ -62,7 +62,7 @@ impl Study {
     /// The turn's message as a lesson that has no skills yet, for a model to
     /// [label](crate::labelling). A command has none, since recall does not match one.
     pub fn draft(&self, session: &str, turn: &PastTurn) -> Option<Lesson> {
-        let message = turn.message.as_deref().filter(|it| !it.starts_with(['/', '$']))?;
+        let message = turn.message.as_deref().filter(|message| !is_command(message))?;
         self.lesson(session, message, Origin::ModelLabelled)
     }
 
@@ -225,4 +225,11 @@ impl<'a> SessionStudy<'a> {
             findings.add_lesson(turn.at, Lesson { skills, ..lesson });
         }
     }
+}
+
+/// `/name` or `$name`, but no path that was pasted.
+fn is_command(message: &str) -> bool {
+    let name =
+        message.strip_prefix(['/', '$']).and_then(|rest| rest.split(char::is_whitespace).next());
+    name.is_some_and(|name| !name.is_empty() && !name.contains(['/', '\\']))
 }

@@ -26,6 +26,13 @@ const NEAR_IN_MEANING: Range<f32> = 0.5..0.8;
 /// Any two texts are a little alike in meaning.
 const UNRELATED: f32 = 0.2;
 const CANDIDATES: usize = 8;
+/// In log-odds: what a skill gains if all uses for jobs like this message's were of it, what a
+/// used skill gives back for that, outright and by its nearest lesson's cosine, and what a skill
+/// loses for never having been used.
+const USED_FOR_THIS_JOB: f32 = 1.8;
+const USED_FOR_ANY_JOB: f32 = 0.6;
+const USED_FOR_NEAR_WORDS: f32 = 1.3;
+const NEVER_USED: f32 = 0.25;
 
 pub(crate) struct Teaching<'a> {
     jobs: &'a Jobs<'a>,
@@ -33,6 +40,9 @@ pub(crate) struct Teaching<'a> {
     overall: Vote,
     /// Lessons vote by how much they are about the same jobs.
     by_job: Vote,
+    /// The same two, of the lessons that only tell what was used.
+    uses: Vote,
+    uses_by_job: Vote,
     by_words: Vote,
     by_meaning: Vote,
     /// The lessons of this very message: this project's, or else the others'.
@@ -93,15 +103,23 @@ impl<'a> Teaching<'a> {
         if own.iter().any(|lesson| lesson.weight > OTHER_PROJECT) {
             own.retain(|lesson| lesson.weight > OTHER_PROJECT);
         }
+        let is_use = |voter: &&Voter| !voter.is_complete && !voter.skills.is_empty();
         Self {
             jobs,
             overall: Vote::of_all(&voters, |_| 1.0),
             by_job: Vote::of_all(&voters, |near| near.jobs),
+            uses: Vote::of_all(voters.iter().filter(is_use), |_| 1.0),
+            uses_by_job: Vote::of_all(voters.iter().filter(is_use), |near| near.jobs),
             by_words: Vote::of_nearest(&voters, |near| near.words, 0.0),
             by_meaning: Vote::of_nearest(&voters, |near| near.meaning, UNRELATED),
             own,
             complete,
         }
+    }
+
+    /// How sure the lessons can be that a skill which none of them needed is seldom needed.
+    fn coverage(&self) -> f32 {
+        self.complete / (self.complete + 50.0)
     }
 
     /// Whether the lessons of this very message need the skill, if they agree on that.
@@ -119,9 +137,12 @@ impl<'a> Teaching<'a> {
 }
 
 impl Vote {
-    fn of_all(voters: &[Voter], say: impl Fn(&Nearness) -> f32) -> Self {
+    fn of_all<'v>(
+        voters: impl IntoIterator<Item = &'v Voter>,
+        say: impl Fn(&Nearness) -> f32,
+    ) -> Self {
         let mut vote = Self::default();
-        for voter in voters.iter().filter(|voter| !voter.is_made_up) {
+        for voter in voters.into_iter().filter(|voter| !voter.is_made_up) {
             vote.add(voter, say(&voter.nearness));
         }
         vote
@@ -199,8 +220,7 @@ impl Kind for Teaching<'_> {
 
     fn measure(&self, position: usize) -> Vec<Measure> {
         let needed = magnitude(self.overall.share(position, 30.0), 0.005);
-        // How sure the lessons can be that a skill which none of them needed is seldom needed.
-        let coverage = self.complete / (self.complete + 50.0);
+        let coverage = self.coverage();
         let role = self.jobs.role(position);
         let likely = role.map_or(0.0, |role| role.likelihood * role.suitability);
         vec![
@@ -216,6 +236,19 @@ impl Kind for Teaching<'_> {
             ("nearest-in-words", self.by_words.nearest_for(position)),
             ("nearest-in-meaning", self.by_meaning.nearest_for(position)),
         ]
+    }
+
+    /// Uses hold no message that needed nothing, so a used skill would gain wherever a word is
+    /// shared. This moves that gain to the jobs that it was used for, until there are complete
+    /// lessons to do so.
+    fn shift(&self, position: usize) -> f32 {
+        let used = self.uses.weight_for(position);
+        let never_used = flag(used == 0.0) * self.uses.total / (self.uses.total + 5.0);
+        let shift = USED_FOR_THIS_JOB * self.uses_by_job.share(position, 0.5)
+            - USED_FOR_ANY_JOB * used / (used + 1.0)
+            - USED_FOR_NEAR_WORDS * flag(used > 0.0) * self.by_words.nearest_for(position)
+            - NEVER_USED * never_used;
+        shift * (1.0 - self.coverage())
     }
 
     /// People teach where the words fail, so near lessons must be enough by themselves.

@@ -100,3 +100,14 @@ fn a_synced_or_stored_index_answers_as_a_fresh_one_and_holds_no_text() {
     fs::write(&file, bytes).unwrap();
     assert!(Lessons::open(&file).is_none());
 }
+
+#[test]
+fn a_shortlist_is_full_and_holds_a_skill_that_shares_no_word_with_the_message() {
+    let index = index([described("systematic-debugging", "Use for any bug, to find its cause")]);
+    let query = Query::new("I click save and nothing happens, still a 500").limit(4);
+    let mut shortlist = taught(&index, &[]).shortlist(&query);
+    assert!(shortlist.contains(&"systematic-debugging".to_owned()), "{shortlist:?}");
+    shortlist.sort();
+    shortlist.dedup();
+    assert_eq!(shortlist.len(), 4);
+}

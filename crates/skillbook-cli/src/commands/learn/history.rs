@@ -1,5 +1,7 @@
 //! Learns from the hosts' transcripts: for `learn` itself, and for `setup` and `dream`.
 
+use std::sync::Arc;
+
 use anyhow::{Result, ensure};
 use serde_json::json;
 use skillbook::{Environment, Skillbook, skills_feedback::history::Findings};
@@ -8,7 +10,7 @@ use skillbook_hosts::{
     history::{Archive, ModelOutcome, ModelWork, Reading, Selection},
     transcript::Skipped,
 };
-use skills_core::text::counted;
+use skills_core::{Model, text::counted};
 
 use crate::{
     app::App,
@@ -83,7 +85,7 @@ pub(super) async fn learn(app: &App, sources: &Sources, run: Run) -> Outcome {
     let archive = archive(app, &book, sources.selection()).await?;
     let reading = progress::during("Reading transcripts", archive.read()).await?;
     let max_calls = run.max_calls.unwrap_or(book.config().dream.max_calls);
-    let model = if max_calls > 0 { book.model()? } else { None };
+    let model = if max_calls > 0 { usable_model(&book) } else { None };
     let mut work = ModelWork::default();
     if model.is_some() {
         work = progress::during("Choosing messages", archive.plan_model_work(max_calls)).await?;
@@ -121,6 +123,14 @@ pub(super) async fn learn(app: &App, sources: &Sources, run: Run) -> Outcome {
     }
     embed::first_run(&book).await;
     print(app, &reading, &work, Some(&outcome))
+}
+
+/// The transcripts teach without a model, so one that cannot be used is only a warning.
+fn usable_model(book: &Skillbook) -> Option<Arc<dyn Model>> {
+    book.model().unwrap_or_else(|error| {
+        output::warning(&format!("going on without the model: {error}"));
+        None
+    })
 }
 
 /// Learns what is new in the transcripts that the user has agreed to. No model is asked, and a

@@ -3,6 +3,7 @@
 mod extensions;
 mod setup;
 mod skills;
+mod transcript;
 
 use std::path::{Path, PathBuf};
 
@@ -15,6 +16,7 @@ use crate::{
     Host, View,
     hook::{Answer, Event, EventKind, Start, protocol, typed},
     setup::{Diagnosis, Plan, Setting},
+    transcript::Listing,
 };
 
 const FOLDER: &str = ".gemini";
@@ -92,6 +94,10 @@ impl Host for Gemini {
 
     fn max_reply_bytes(&self, _: &Environment) -> Option<usize> {
         Some(MAX_REPLY_BYTES)
+    }
+
+    fn transcripts(&self, environment: &Environment) -> Option<Listing> {
+        Some(self.folder(environment).map(|folder| transcript::list(&folder)).unwrap_or_default())
     }
 
     fn set_up(&self, plan: &mut Plan) -> Result<(), Problem> {

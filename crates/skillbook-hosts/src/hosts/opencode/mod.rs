@@ -4,6 +4,7 @@ mod config;
 mod permissions;
 mod setup;
 mod skills;
+mod transcript;
 
 use std::path::{Path, PathBuf};
 
@@ -16,6 +17,7 @@ use crate::{
     Host, View,
     hook::{Answer, Event, EventKind, protocol},
     setup::{Diagnosis, Plan, Setting},
+    transcript::Listing,
 };
 
 /// Its folder in a project.
@@ -93,6 +95,10 @@ impl Host for OpenCode {
 
     fn max_reply_bytes(&self, _: &Environment) -> Option<usize> {
         Some(MAX_REPLY_BYTES)
+    }
+
+    fn transcripts(&self, environment: &Environment) -> Option<Listing> {
+        Some(transcript::list(environment))
     }
 
     fn set_up(&self, plan: &mut Plan) -> Result<(), Problem> {
