@@ -81,8 +81,8 @@ pub(crate) fn can_ask(context: &RequestContext<RoleServer>) -> bool {
 fn form(question: &Question) -> serde_json::Result<ElicitRequestParams> {
     let warnings: String =
         question.warnings.iter().map(|text| format!("Warning: {text}\n")).collect();
-    let message =
-        format!("The agent wants to {}.\n{warnings}\n{}", question.summary, question.diff);
+    let Question { summary, reason, diff, .. } = question;
+    let message = format!("The agent wants to {summary}.\nReason: {reason}\n{warnings}\n{diff}");
     let requested_schema = serde_json::from_value(json!({"type": "object", "properties": {
         "approve": {"type": "boolean", "title": "Apply this change", "default": true},
         "reason": {"type": "string", "title": "If not, why not"},
