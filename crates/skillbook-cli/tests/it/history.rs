@@ -206,6 +206,23 @@ fn forgetting_erases_all_that_came_of_transcripts_and_no_more() {
     assert_eq!(learn(&sandbox)["messages"], 2);
 }
 
+#[cfg(unix)]
+#[test]
+fn on_a_terminal_setup_learns_only_after_a_yes() {
+    use crate::terminal::Terminal;
+
+    let sandbox = library();
+    sandbox.configure("[recall]\nsemantic = false");
+    Claude::new(&sandbox, "a").says(ODD_REQUEST).loads("deploy");
+    let setup = || Terminal::run(sandbox.command(&["setup", "claude"]));
+
+    assert_eq!(setup().answer("transcripts? [y/N]", "").exit_code(), 0);
+    assert!(lessons(&sandbox).is_empty());
+
+    assert_eq!(setup().answer("transcripts? [y/N]", "y").exit_code(), 0);
+    assert_eq!(lessons(&sandbox).len(), 1);
+}
+
 #[test]
 fn the_dream_keeps_current_only_what_was_agreed_to() {
     let sandbox = library();

@@ -6,7 +6,7 @@ use std::{
     process::{Child, Command},
     sync::mpsc::{self, Receiver},
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use rustix::{
@@ -73,6 +73,11 @@ impl Terminal {
     }
 
     pub(crate) fn exit_code(&mut self) -> i32 {
+        let start = Instant::now();
+        while self.child.try_wait().unwrap().is_none() {
+            assert!(start.elapsed() < TIMEOUT, "it has not ended; does it wait for an answer?");
+            thread::sleep(Duration::from_millis(10));
+        }
         self.child.wait().unwrap().code().unwrap()
     }
 }

@@ -14,7 +14,9 @@ fn leftovers(sandbox: &Sandbox) -> usize {
 
 /// Starts an `add` from a server that counts for ever, and waits until it shows that progress.
 fn endless_fetch(sandbox: &Sandbox, upstream: &Upstream) -> (Child, BufReader<ChildStderr>) {
-    let count = "while echo 'Counting objects: 50% (1/2)' >&2; do sleep 0.1; done; true";
+    // It stops once the sandbox is gone, since a killed `add` leaves its git running.
+    let count = "while [ -d \"$HOME\" ] && echo 'Counting objects: 50% (1/2)' >&2; \
+                 do sleep 0.1; done; true";
     upstream.git(&["config", "--global", "uploadpack.packObjectsHook", count]);
     let mut add = sandbox.command(&ADD).stderr(Stdio::piped()).spawn().unwrap();
     let mut said = BufReader::new(add.stderr.take().unwrap());

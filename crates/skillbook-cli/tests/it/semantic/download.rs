@@ -157,7 +157,7 @@ fn on_a_terminal_setup_asks_until_it_is_decided() {
 
     let sandbox = sandbox(TINY);
     let hub = hub();
-    let setup = || Terminal::run(command(&sandbox, &hub, &["setup", "claude"]));
+    let setup = || Terminal::run(command(&sandbox, &hub, &["setup", "claude", "--no-learn"]));
     assert_eq!(setup().answer("[y/N]", "").exit_code(), 0);
     assert!(hub.requests().is_empty());
 
