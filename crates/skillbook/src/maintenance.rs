@@ -53,10 +53,10 @@ pub(crate) fn database_at(state: &State, environment: &Environment) -> Result<Da
         State::Url(url) => Database::postgres(url)?,
         State::Folder(folder) => Database::sqlite(environment.resolve(folder)),
         State::Default => {
-            let Some(folder) = environment.state_dir() else {
+            let Some(folder) = environment.own_state_dir() else {
                 return Err(no_state("there is no home directory to keep the state in").into());
             };
-            Database::sqlite(folder.join("skillbook"))
+            Database::sqlite(folder)
         }
     })
 }

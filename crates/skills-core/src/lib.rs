@@ -37,6 +37,8 @@ mod package;
 #[doc(hidden)]
 pub mod parallel;
 mod placeholders;
+#[doc(hidden)]
+pub mod platform;
 mod problem;
 mod rank;
 mod requirements;

@@ -9,9 +9,12 @@ use std::{
 };
 
 use etcetera::BaseStrategy;
-use skills_core::MachineProbe;
+use skills_core::{MachineProbe, platform::Platform};
 
-use crate::disk;
+use crate::{
+    disk,
+    own_folders::{Bases, OwnFolders},
+};
 
 /// A working directory, a user's folders and a set of variables.
 ///
@@ -30,6 +33,7 @@ pub struct Environment {
     config_dir: Option<PathBuf>,
     state_dir: Option<PathBuf>,
     cache_dir: Option<PathBuf>,
+    own: Option<OwnFolders>,
     variables: BTreeMap<OsString, OsString>,
 }
 
@@ -37,10 +41,16 @@ impl Environment {
     /// That of this process, as it is now.
     pub fn current() -> Self {
         let folders = etcetera::choose_base_strategy().ok();
+        let bases = folders.as_ref().map(|folders| Bases {
+            data: folders.data_dir(),
+            // Windows has none of its own. The folder of its caches is the one that does not roam.
+            state: folders.state_dir().unwrap_or_else(|| folders.cache_dir()),
+        });
         Self {
             home: folders.as_ref().map(|folders| folders.home_dir().to_owned()),
             config_dir: folders.as_ref().map(BaseStrategy::config_dir),
-            state_dir: folders.as_ref().map(|f| f.state_dir().unwrap_or_else(|| f.data_dir())),
+            own: bases.as_ref().map(|bases| OwnFolders::new(Platform::CURRENT, bases)),
+            state_dir: bases.map(|bases| bases.state),
             cache_dir: folders.as_ref().map(BaseStrategy::cache_dir),
             variables: env::vars_os().map(|(name, value)| (key(&name), value)).collect(),
             ..Self::new(".")
@@ -55,6 +65,7 @@ impl Environment {
             config_dir: None,
             state_dir: None,
             cache_dir: None,
+            own: None,
             variables: BTreeMap::new(),
         }
     }
@@ -67,9 +78,12 @@ impl Environment {
     /// Sets the home directory, and the config, state and cache directories inside it.
     pub fn with_home(self, path: impl AsRef<Path>) -> Self {
         let home = self.resolve(path);
+        let local = home.join(".local");
+        let bases = Bases { data: local.join("share"), state: local.join("state") };
         Self {
+            own: Some(OwnFolders::new(Platform::Unix, &bases)),
             config_dir: Some(home.join(".config")),
-            state_dir: Some(home.join(".local").join("state")),
+            state_dir: Some(bases.state),
             cache_dir: Some(home.join(".cache")),
             home: Some(home),
             ..self
@@ -110,6 +124,18 @@ impl Environment {
     /// The directory that holds every program's disposable files, such as `~/.cache`.
     pub fn cache_dir(&self) -> Option<&Path> {
         self.cache_dir.as_deref()
+    }
+
+    /// The folder of Skillbook's own state, unless the user names another.
+    #[doc(hidden)]
+    pub fn own_state_dir(&self) -> Option<&Path> {
+        Some(&self.own.as_ref()?.state)
+    }
+
+    /// The folder in which Skillbook may keep a copy of its program.
+    #[doc(hidden)]
+    pub fn own_program_dir(&self) -> Option<&Path> {
+        Some(&self.own.as_ref()?.program)
     }
 
     /// A variable's value, unless it is unset or empty.

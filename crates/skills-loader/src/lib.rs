@@ -29,6 +29,7 @@ mod disk;
 mod environment;
 mod folder;
 mod loader;
+mod own_folders;
 mod parallel;
 mod places;
 #[cfg(feature = "watch")]
