@@ -16,27 +16,35 @@
 //! ```
 
 pub(crate) mod command;
+mod copy;
 mod diagnosis;
 pub(crate) mod flat_hooks;
 mod hiding;
+mod hook_entry;
 pub(crate) mod hooks;
 mod ledger;
 mod plan;
+mod program;
+pub(crate) mod quoting;
 mod reversal;
 pub(crate) mod script;
 pub(crate) mod server;
 mod setting;
+mod transience;
 
 use std::path::{Path, PathBuf};
 
 use skillbook::{Environment, skills_loader::Places};
 use skills_core::Problem;
 
+use self::program::Program;
 pub use self::{
+    copy::CopyStep,
     diagnosis::Diagnosis,
     hiding::Hiding,
     plan::{Part, Plan, Step},
     setting::Setting,
+    transience::Transience,
 };
 use crate::Host;
 
@@ -56,15 +64,20 @@ pub struct Setup {
     pub lean: bool,
     /// The root of the project whose files are edited, in place of the user's own.
     pub project: Option<PathBuf>,
+    own: Program,
 }
 
 impl Setup {
-    /// A set-up of the running program, with no options.
+    /// A set-up of the running program, with no options. This blocks.
+    ///
+    /// If the program [may vanish](Transience) from where it is, the hosts get a
+    /// [copy](Self::copy_step).
     pub fn new(environment: Environment) -> Result<Self, Problem> {
-        let program = command::own_program(&environment)?;
+        let own = Program::find(&environment)?;
         Ok(Self {
             environment,
-            program,
+            program: command::path_text(&own.lasting)?,
+            own,
             options: Vec::new(),
             remove: false,
             lean: false,
@@ -81,6 +94,12 @@ impl Setup {
             self.program = name.to_string_lossy().into_owned();
         }
         self
+    }
+
+    /// Whether a host will find the program by its name. What `uvx` or `npx` has put on `PATH` for
+    /// this run does not count. This blocks.
+    pub fn is_on_path(&self) -> bool {
+        transience::find_program(&self.program, &self.environment).is_some()
     }
 
     /// Adds an option whose value is a path, in a form that holds wherever the host starts.

@@ -10,7 +10,8 @@ use skills_core::{Layer, Problem, Severity, text::counted};
 use crate::{app::App, exit::Outcome, output};
 
 /// How the codes start of the problems that concern the machine, and not one skill.
-const OWN_CODES: [&str; 6] = ["hook", "semantic", "state-", "cache-", "change-", "project-moved"];
+const OWN_CODES: [&str; 7] =
+    ["hook", "program-", "semantic", "state-", "cache-", "change-", "project-moved"];
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Doctor {}

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use skillbook::{Environment, Role, Skillbook, State, skills_sql::Database};
 use skillbook_hosts::{
     Host,
-    setup::{self, Part, Plan, Step},
+    setup::{self, CopyStep, Part, Plan, Step},
 };
 use tokio::time::timeout;
 
@@ -53,10 +53,12 @@ impl Setup {
         }
         // No host's files are touched unless all can be understood.
         let request = self.request(app)?;
+        let hosts = self.hosts(&request.environment)?;
         let mut plans = Vec::new();
-        for host in self.hosts(&request.environment)? {
+        for &host in &hosts {
             plans.push((host, request.plan(host)?));
         }
+        let copy = request.copy_step(&hosts);
 
         let mut documents = Vec::new();
         for (host, plan) in &plans {
@@ -64,13 +66,16 @@ impl Setup {
                 plan.apply()?;
             }
             if app.json {
-                documents.push(self.document(*host, plan));
+                documents.push(self.document(*host, plan, copy.as_ref()));
             } else {
                 self.print(plan)?;
             }
             if !self.remove {
                 self.follow_up(app, *host, plan).await;
             }
+        }
+        if let Some(copy) = copy.filter(|_| !app.json) {
+            self.print_copy(&copy)?;
         }
         match &documents[..] {
             [] => {}
@@ -163,7 +168,23 @@ impl Setup {
         Ok(())
     }
 
-    fn document(&self, host: &dyn Host, plan: &Plan) -> Value {
+    fn print_copy(&self, copy: &CopyStep) -> Result<()> {
+        let path = copy.path.display();
+        let Some(place) = copy.reason else {
+            let verb = if self.dry_run { "Would remove" } else { "Removed" };
+            return Ok(output::text(&format!("{verb} the copy of the program at {path}"))?);
+        };
+        let start = match (copy.is_change, self.dry_run) {
+            (true, false) => "Copied the program to",
+            (true, true) => "Would copy the program to",
+            (false, _) => "The program is already copied to",
+        };
+        output::text(&format!("{start} {path}"))?;
+        output::text(&format!("  This one runs from {place}."))?;
+        Ok(output::text("  To upgrade the copy, run `setup` again from the newer version.")?)
+    }
+
+    fn document(&self, host: &dyn Host, plan: &Plan, copy: Option<&CopyStep>) -> Value {
         let mut files = Vec::new();
         for step in plan.steps() {
             files.push(json!({
@@ -173,7 +194,11 @@ impl Setup {
                 "command": shown_command(plan, step),
             }));
         }
-        json!({"host": host.id(), "dry_run": self.dry_run, "files": files})
+        let copy = copy.map(|copy| {
+            let path = copy.path.display().to_string();
+            json!({"path": path, "changed": copy.is_change, "removed": copy.reason.is_none()})
+        });
+        json!({"host": host.id(), "dry_run": self.dry_run, "files": files, "copy": copy})
     }
 
     fn describe(&self, step: &Step) -> String {
@@ -219,9 +244,9 @@ fn warn_of_what_is_personal(app: &App, setup: &setup::Setup) {
              name its folders in skillbook.toml",
         );
     }
-    if setup.environment.which(&setup.program).is_none() {
+    if !setup.is_on_path() {
         output::warning(&format!(
-            "the project runs `{}`, which is not on your PATH",
+            "the project runs `{}`, which is not installed on your PATH",
             setup.program
         ));
     }
@@ -230,7 +255,7 @@ fn warn_of_what_is_personal(app: &App, setup: &setup::Setup) {
 /// The command that a step registers, as it may be shown.
 fn shown_command(plan: &Plan, step: &Step) -> Option<String> {
     let words: Vec<_> = plan.command(step.part)?.iter().map(|it| without_password(it)).collect();
-    shlex::try_join(words.iter().map(String::as_str)).ok()
+    plan.line(&words).ok()
 }
 
 fn without_password(option: &str) -> String {

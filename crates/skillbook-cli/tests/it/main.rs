@@ -16,6 +16,8 @@ mod following;
 mod health;
 mod history;
 mod hooking;
+#[cfg(unix)]
+mod lasting;
 mod learning;
 mod limits;
 mod loading;
@@ -36,6 +38,7 @@ mod sandbox;
 mod semantic;
 mod serving;
 mod setting_up;
+mod shells;
 mod state;
 #[cfg(unix)]
 mod terminal;

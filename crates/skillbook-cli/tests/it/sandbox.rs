@@ -1,6 +1,7 @@
 //! An empty home folder and a repository beside it, for the program to run in.
 
 use std::{
+    ffi::OsStr,
     fs,
     io::Write,
     path::PathBuf,
@@ -57,7 +58,12 @@ impl Sandbox {
 
     /// The program, with no variable of this process but `PATH`.
     pub(crate) fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_skillbook"));
+        self.command_of(env!("CARGO_BIN_EXE_skillbook"), arguments)
+    }
+
+    /// Like [`command`](Self::command), for the program at another path.
+    pub(crate) fn command_of(&self, program: impl AsRef<OsStr>, arguments: &[&str]) -> Command {
+        let mut command = Command::new(program);
         command.args(arguments).current_dir(self.path("project")).stdin(Stdio::null());
         command.env_clear().env("HOME", self.path("home"));
         command.envs(std::env::var_os("PATH").map(|path| ("PATH", path)));

@@ -4,11 +4,14 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 use skillbook::Environment;
-use skills_core::Problem;
+use skills_core::{Problem, platform::Platform};
 
 use super::{
+    copy::OwnCopy,
+    hook_entry,
     hooks::{self, Hooks},
-    server,
+    quoting::Shell,
+    server, transience,
 };
 use crate::{Host, View, settings};
 
@@ -28,6 +31,8 @@ pub struct Diagnosis {
     pub project: PathBuf,
     host: &'static dyn Host,
     environment: Environment,
+    /// Each program that was looked for, and the file that names it.
+    checked: Vec<(String, PathBuf)>,
 }
 
 impl Diagnosis {
@@ -42,6 +47,7 @@ impl Diagnosis {
             problems: view.problems,
             host,
             environment: environment.clone(),
+            checked: Vec::new(),
         }
     }
 
@@ -81,10 +87,11 @@ impl Diagnosis {
 
     /// Looks for the `expected` hooks in the `settings` of `file`.
     pub(crate) fn check_hooks(&mut self, expected: &Hooks, settings: &Value, file: &Path) {
+        let windows_shell = (expected.windows_shell)(&self.environment);
         let mut missing = Vec::new();
         for &(event, _) in expected.events {
             match hooks::find(settings, event).first() {
-                Some(hook) => self.found_hook(&hook.program, file),
+                Some(hook) => self.check_hook(&hook.hook, windows_shell, file),
                 None => missing.push(event),
             }
         }
@@ -95,6 +102,18 @@ impl Diagnosis {
         }
     }
 
+    /// Notes that `file` has this hook of ours, and checks that the host's shell can run it.
+    pub(super) fn check_hook(&mut self, hook: &Value, windows_shell: Shell, file: &Path) {
+        if let Some(program) = hook_entry::program(hook, Platform::CURRENT, windows_shell) {
+            return self.found_hook(&program, file);
+        }
+        self.has_hook = true;
+        let name = self.host.name();
+        let cause =
+            format!("the hook is written for another shell than {name} uses, and cannot run");
+        self.problems.push(Problem::error("hook-cannot-run", cause, self.remedy(file)).at(file));
+    }
+
     /// Looks for the server in the table `servers` of the `settings` of `file`.
     pub(crate) fn check_server(&mut self, servers: &str, settings: &Value, file: &Path) {
         if let Some(program) = server::program(settings, servers) {
@@ -103,10 +122,18 @@ impl Diagnosis {
     }
 
     fn check_program(&mut self, program: &str, file: &Path) {
-        if self.environment.which(program).is_none() {
+        let named = (program.to_owned(), file.to_owned());
+        // What starts with the home or with a variable is known only to the shell.
+        if self.checked.contains(&named) || program.starts_with(['~', '$', '%']) {
+            return;
+        }
+        self.checked.push(named);
+        if transience::find_program(program, &self.environment).is_none() {
             let cause = format!("{} is set to run {program}, which is not there", self.host.name());
             self.problems
                 .push(Problem::error("program-missing", cause, self.remedy(file)).at(file));
+        } else if let Some(copy) = OwnCopy::new(&self.environment).filter(|copy| copy.is(program)) {
+            self.problems.extend(problem_of(&copy).map(|problem| problem.at(copy.path())));
         }
     }
 
@@ -118,5 +145,21 @@ impl Diagnosis {
     fn is_projects(&self, file: &Path) -> bool {
         let home = self.environment.home();
         file.starts_with(&self.project) && !home.is_some_and(|home| home.starts_with(&self.project))
+    }
+}
+
+/// All hosts share the copy, so its problem names none.
+fn problem_of(copy: &OwnCopy) -> Option<Problem> {
+    let own = env!("CARGO_PKG_VERSION");
+    let help = "run `skillbook setup` with the version that you want";
+    match copy.version() {
+        Some(version) if version == own => None,
+        Some(version) => {
+            let cause = format!("your agents run a copy of version {version}, and this is {own}");
+            Some(Problem::warning("program-outdated", cause, help))
+        }
+        None => {
+            Some(Problem::error("program-broken", "this copy of the program does not run", help))
+        }
     }
 }

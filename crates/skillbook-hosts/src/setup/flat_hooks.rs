@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 use skills_core::Problem;
 
-use super::{Diagnosis, command};
+use super::{Diagnosis, hook_entry, quoting::Shell};
 use crate::settings::{SettingsFile, elements, members};
 
 /// When the host gives up. The hook's own deadline must come first.
@@ -17,6 +17,8 @@ pub(crate) struct FlatHooks {
     pub(crate) events: &'static [(&'static str, Option<&'static str>)],
     /// What the host calls a hook's timeout.
     pub(crate) timeout_key: &'static str,
+    /// What runs a hook's line on Windows.
+    pub(crate) windows_shell: Shell,
 }
 
 impl FlatHooks {
@@ -58,7 +60,7 @@ impl FlatHooks {
         let mut missing = Vec::new();
         for &(event, _) in self.events {
             match find(&settings, event).first() {
-                Some((_, program)) => diagnosis.found_hook(program, path),
+                Some((_, hook)) => diagnosis.check_hook(hook, self.windows_shell, path),
                 None => missing.push(event),
             }
         }
@@ -76,8 +78,13 @@ impl FlatHooks {
         matcher: Option<&str>,
         line: &str,
     ) -> Result<(), Problem> {
-        if let Some((position, _)) = find(&file.value()?, event).first() {
-            return file.set(&["hooks", event, &position.to_string(), "command"], line.into());
+        if let Some((position, hook)) = find(&file.value()?, event).first() {
+            return hook_entry::set_line(
+                file,
+                &["hooks", event, &position.to_string()],
+                hook,
+                line,
+            );
         }
         let mut hook = json!({"type": "command", "command": line});
         hook[self.timeout_key] = TIMEOUT_SECONDS.into();
@@ -88,13 +95,8 @@ impl FlatHooks {
     }
 }
 
-/// The position and the program of each of Skillbook's hooks for one event.
-fn find(settings: &Value, event: &str) -> Vec<(usize, String)> {
-    let mut found = Vec::new();
-    for (position, hook) in elements(&settings["hooks"][event]).enumerate() {
-        if let Some(program) = hook["command"].as_str().and_then(command::hook_program) {
-            found.push((position, program));
-        }
-    }
-    found
+/// Skillbook's hooks for one event, each with its position.
+fn find<'a>(settings: &'a Value, event: &str) -> Vec<(usize, &'a Value)> {
+    let hooks = elements(&settings["hooks"][event]).enumerate();
+    hooks.filter(|(_, hook)| hook_entry::is_ours(hook)).collect()
 }

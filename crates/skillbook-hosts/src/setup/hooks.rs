@@ -4,9 +4,10 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
+use skillbook::Environment;
 use skills_core::Problem;
 
-use super::command;
+use super::{hook_entry, quoting::Shell};
 use crate::settings::{SettingsFile, elements, members};
 
 /// The events that one host's hook is registered for.
@@ -15,6 +16,8 @@ pub(crate) struct Hooks {
     pub(crate) events: &'static [(&'static str, Option<&'static str>)],
     /// When the host gives up, in its own unit. The hook's own deadline must come first.
     pub(crate) timeout: u64,
+    /// What runs a hook's line on Windows.
+    pub(crate) windows_shell: fn(&Environment) -> Shell,
 }
 
 /// Where a file has one of Skillbook's hooks.
@@ -23,7 +26,6 @@ pub(crate) struct Registered {
     pub(crate) group: usize,
     /// Its position in the group.
     pub(crate) position: usize,
-    pub(crate) program: String,
     /// The hook as the file has it.
     pub(crate) hook: Value,
     /// That of its group.
@@ -86,10 +88,10 @@ pub(crate) fn find(settings: &Value, event: &str) -> Vec<Registered> {
     for (group, entry) in elements(&settings["hooks"][event]).enumerate() {
         let is_alone = elements(&entry["hooks"]).count() == 1;
         for (position, hook) in elements(&entry["hooks"]).enumerate() {
-            if let Some(program) = hook["command"].as_str().and_then(command::hook_program) {
+            if hook_entry::is_ours(hook) {
                 let hook = hook.clone();
                 let matcher = entry["matcher"].as_str().map(str::to_owned);
-                found.push(Registered { group, position, program, hook, matcher, is_alone });
+                found.push(Registered { group, position, hook, matcher, is_alone });
             }
         }
     }
@@ -109,7 +111,7 @@ impl Registered {
             file.set(&["hooks", event, &group, "matcher"], matcher.into())?;
         }
         let position = self.position.to_string();
-        file.set(&["hooks", event, &group, "hooks", &position, "command"], line.into())
+        hook_entry::set_line(file, &["hooks", event, &group, "hooks", &position], &self.hook, line)
     }
 
     fn remove(&self, file: &mut SettingsFile, event: &str) -> Result<(), Problem> {

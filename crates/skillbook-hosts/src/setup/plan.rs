@@ -5,9 +5,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use skills_core::Problem;
+use skills_core::{Problem, platform::Platform};
 
-use super::{Setup, command, ledger::Ledger};
+use super::{Setup, ledger::Ledger, quoting};
 use crate::{
     Host,
     settings::{self, SettingsFile},
@@ -95,7 +95,18 @@ impl Plan {
 
     /// The hook's [command](Self::command), as one line for a shell.
     pub fn hook_line(&self) -> Result<Option<String>, Problem> {
-        self.command(Part::Hook).map(|words| command::line(&words)).transpose()
+        self.command(Part::Hook).map(|words| self.line(&words)).transpose()
+    }
+
+    /// These words as one line, quoted for the shells that the host may run it in.
+    pub fn line(&self, words: &[String]) -> Result<String, Problem> {
+        // A team's file is read on every platform, and a line for Windows is right on the others.
+        if self.setup.project.is_some()
+            && let Ok(line) = quoting::line(words, Platform::Windows)
+        {
+            return Ok(line);
+        }
+        quoting::line(words, Platform::CURRENT)
     }
 
     /// Adds a step. `edit` gets the file as the earlier steps have left it.
@@ -131,7 +142,7 @@ impl Plan {
 
     /// Writes the edits. No file is replaced until all can be. This blocks.
     pub fn apply(&self) -> Result<(), Problem> {
-        settings::save_all(&self.files)
+        self.setup.with_copy(self.host_folder()?, || settings::save_all(&self.files))
     }
 
     pub(super) fn write_ledger(&mut self) -> Result<(), Problem> {

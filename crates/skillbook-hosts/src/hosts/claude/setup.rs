@@ -9,7 +9,7 @@ use skills_core::{Entry, Problem};
 use super::{Claude, FOLDER_VARIABLE, events};
 use crate::{
     Host, View,
-    setup::{Diagnosis, Part, Plan, Setting, hooks::Hooks, is_inside, server},
+    setup::{Diagnosis, Part, Plan, Setting, hooks::Hooks, is_inside, quoting::Shell, server},
     view::split_plugin,
 };
 
@@ -23,6 +23,7 @@ const HOOKS: Hooks = Hooks {
         ("PostToolUse", Some(events::AFTER)),
     ],
     timeout: 10,
+    windows_shell,
 };
 
 /// A share of the context that no description fits in, so that the listing keeps only names.
@@ -73,6 +74,14 @@ impl Files {
             servers: servers_folder.join(".claude.json"),
         }
     }
+}
+
+/// Git Bash, if Git is installed.
+fn windows_shell(environment: &Environment) -> Shell {
+    let has_git = environment.variable("CLAUDE_CODE_GIT_BASH_PATH").is_some()
+        || environment.which("git").is_some()
+        || Path::new(r"C:\Program Files\Git\bin\bash.exe").exists();
+    if has_git { Shell::Posix } else { Shell::PowerShell }
 }
 
 pub(super) fn set_up(plan: &mut Plan) -> Result<(), Problem> {

@@ -12,6 +12,7 @@ use crate::{
     setup::{
         Diagnosis, Part, Plan, Setting,
         hooks::{self, Hooks},
+        quoting::Shell,
         server,
     },
 };
@@ -27,6 +28,7 @@ const HOOKS: Hooks = Hooks {
         ("PostToolUse", Some("Bash")),
     ],
     timeout: 10,
+    windows_shell: |_| Shell::PowerShell,
 };
 
 /// Codex withholds these from a server unless asked, and it must find the hook's folders and state.

@@ -10,7 +10,7 @@ use super::{Copilot, LOCAL_SETTINGS, PROJECT_SETTINGS, SETTINGS_FILE};
 use crate::{
     Host, View,
     hosts::standard,
-    setup::{Diagnosis, Part, Plan, Setting, flat_hooks::FlatHooks, server},
+    setup::{Diagnosis, Part, Plan, Setting, flat_hooks::FlatHooks, quoting::Shell, server},
 };
 
 const SERVERS: &str = "mcpServers";
@@ -21,6 +21,7 @@ const HOOKS: FlatHooks = FlatHooks {
         ("preCompact", None),
     ],
     timeout_key: "timeoutSec",
+    windows_shell: Shell::PowerShell,
 };
 
 /// The files that hold the hooks and the MCP servers.

@@ -10,7 +10,7 @@ use super::{Cursor, FOLDER};
 use crate::{
     Host,
     hosts::standard,
-    setup::{Diagnosis, Part, Plan, flat_hooks::FlatHooks, server},
+    setup::{Diagnosis, Part, Plan, flat_hooks::FlatHooks, quoting::Shell, server},
 };
 
 const HOOKS_FILE: &str = "hooks.json";
@@ -24,6 +24,7 @@ const HOOKS: FlatHooks = FlatHooks {
         ("preCompact", None),
     ],
     timeout_key: "timeout",
+    windows_shell: Shell::HelpedPowerShell,
 };
 
 pub(super) fn set_up(plan: &mut Plan) -> Result<(), Problem> {

@@ -13,6 +13,7 @@ use crate::{
     setup::{
         Diagnosis, Part, Plan, Setting, command,
         hooks::{self, Hooks},
+        quoting::Shell,
         server,
     },
 };
@@ -27,6 +28,7 @@ const HOOKS: Hooks = Hooks {
     ],
     // In milliseconds.
     timeout: 10_000,
+    windows_shell: |_| Shell::PowerShell,
 };
 
 pub(super) fn set_up(plan: &mut Plan) -> Result<(), Problem> {
@@ -64,7 +66,7 @@ pub(super) fn diagnose(environment: &Environment) -> Diagnosis {
         diagnosis.check_server(SERVERS, &settings, &file);
 
         let mut disabled = standard::texts(&settings["hooksConfig"]["disabled"]);
-        are_hooks_off |= disabled.any(|line| command::hook_program(line).is_some());
+        are_hooks_off |= disabled.any(command::is_hook_line);
         are_hooks_off |= settings["hooksConfig"]["enabled"] == false;
     }
     if are_hooks_off {

@@ -1,0 +1,200 @@
+//! Skillbook's own copy of its program, which is kept for as long as a host is set to run it.
+
+use std::{
+    collections::BTreeSet,
+    fs::{self, File},
+    io,
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+};
+
+use skillbook::Environment;
+use skills_core::Problem;
+
+use super::{Setup, Transience, command};
+use crate::{Host, draft, settings::SettingsFile};
+
+/// What a set-up does to the copy of the program.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct CopyStep {
+    /// The copy.
+    pub path: PathBuf,
+    /// Why the hosts need it, or `None` if none does any more, and it is removed.
+    pub reason: Option<Transience>,
+    /// Whether it was not yet as it should be.
+    pub is_change: bool,
+}
+
+/// The place of the copy, which need not exist.
+#[derive(Clone, Debug)]
+pub(super) struct OwnCopy {
+    path: PathBuf,
+}
+
+impl Setup {
+    /// What becomes of the copy of the program once all of `hosts` are set up. This blocks.
+    ///
+    /// There is a copy only where the running program [may vanish](Transience).
+    pub fn copy_step(&self, hosts: &[&dyn Host]) -> Option<CopyStep> {
+        let copy = self.own_copy()?;
+        let path = copy.path.clone();
+        if self.registers(&copy) {
+            let reason = Some(self.own.transience?);
+            return Some(CopyStep { path, reason, is_change: !copy.equals(&self.own.running) });
+        }
+        let mut users = copy.users();
+        for folder in hosts.iter().filter_map(|host| host.folder(&self.environment)) {
+            users.remove(&folder);
+        }
+        let is_removed = users.is_empty() && copy.was_made();
+        is_removed.then_some(CopyStep { path, reason: None, is_change: true })
+    }
+
+    /// Runs `save`, which writes the settings of the host in `folder`. The copy is there before
+    /// they name it, and goes only once no host's do.
+    pub(super) fn with_copy(
+        &self,
+        folder: PathBuf,
+        save: impl FnOnce() -> Result<(), Problem>,
+    ) -> Result<(), Problem> {
+        let Some(copy) = self.own_copy() else { return save() };
+        let mut users = copy.users();
+        if self.registers(&copy) {
+            users.insert(folder);
+            copy.note_users(&users)?;
+            copy.update(&self.own.running)?;
+            return save();
+        }
+        save()?;
+        if !copy.was_made() {
+            return Ok(());
+        }
+        users.remove(&folder);
+        if users.is_empty() { copy.remove() } else { copy.note_users(&users) }
+    }
+
+    /// A project's files never name it.
+    fn own_copy(&self) -> Option<OwnCopy> {
+        OwnCopy::new(&self.environment).filter(|_| self.project.is_none())
+    }
+
+    fn registers(&self, copy: &OwnCopy) -> bool {
+        !self.remove && copy.is(&self.program)
+    }
+}
+
+impl OwnCopy {
+    pub(super) fn new(environment: &Environment) -> Option<Self> {
+        let own = std::env::current_exe().and_then(dunce::canonicalize).ok()?;
+        Some(Self { path: environment.own_program_dir()?.join(own.file_name()?) })
+    }
+
+    pub(super) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Whether a host that runs `program` runs the copy.
+    pub(super) fn is(&self, program: &str) -> bool {
+        command::path_text(&self.path).is_ok_and(|own| own == program)
+    }
+
+    /// The version that it says it has, if it runs.
+    pub(super) fn version(&self) -> Option<String> {
+        let output =
+            Command::new(&self.path).arg("--version").stdin(Stdio::null()).output().ok()?;
+        let said = String::from_utf8(output.stdout).ok().filter(|_| output.status.success())?;
+        said.split_whitespace().next_back().map(str::to_owned)
+    }
+
+    fn equals(&self, program: &Path) -> bool {
+        let size = |path: &Path| fs::metadata(path).ok().map(|it| it.len());
+        size(&self.path) == size(program) && fs::read(&self.path).ok() == fs::read(program).ok()
+    }
+
+    fn update(&self, program: &Path) -> Result<(), Problem> {
+        if self.equals(program) {
+            return Ok(());
+        }
+        self.replace_by(program).map_err(|error| {
+            let cause = format!("cannot copy the program to a place that lasts: {error}");
+            let help = "make this writable, or install Skillbook and run `setup` from there";
+            Problem::error("program-copy", cause, help).at(&self.path)
+        })
+    }
+
+    /// A hook that starts meanwhile gets the old program or the new one, never a part.
+    fn replace_by(&self, program: &Path) -> io::Result<()> {
+        let mut new = draft::create(self.folder())?;
+        let mut source = File::open(program)?;
+        io::copy(&mut source, new.as_file_mut())?;
+        #[cfg(unix)]
+        new.as_file().set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
+        new.as_file().sync_all()?;
+        // A file cannot be run while it is open for writing.
+        let Err(refused) = new.into_temp_path().persist(&self.path) else { return Ok(()) };
+        if !self.path.is_file() {
+            return Err(refused.error);
+        }
+        // Windows does not replace a program that is running, but lets it be moved. Under a
+        // draft's name, a later run clears it away.
+        let aside = refused.path.with_added_extension("old");
+        fs::rename(&self.path, &aside)?;
+        refused.path.persist(&self.path).map_err(|failed| {
+            let _ = fs::rename(&aside, &self.path);
+            failed.error
+        })
+    }
+
+    fn remove(&self) -> Result<(), Problem> {
+        for file in [&self.path, &self.notes()] {
+            if let Err(error) = fs::remove_file(file)
+                && error.kind() != io::ErrorKind::NotFound
+            {
+                let cause =
+                    format!("no agent needs this any more, but it cannot be deleted: {error}");
+                let help = "close the agents that still run it, and delete it";
+                return Err(Problem::error("program-copy", cause, help).at(file));
+            }
+        }
+        draft::remove_abandoned(self.folder());
+        // Each goes only if it is empty.
+        for folder in self.folder().ancestors().take(2) {
+            if folder.ends_with("bin") || folder.ends_with(command::NAME) {
+                let _ = fs::remove_dir(folder);
+            }
+        }
+        Ok(())
+    }
+
+    fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(&self.path)
+    }
+
+    /// The file that lists its users. A variable may give one host several folders, of which a run
+    /// sees only one, so the hosts cannot simply be asked.
+    fn notes(&self) -> PathBuf {
+        self.path.with_extension("hosts.json")
+    }
+
+    /// Whether `setup` put it there. A program that the user did is theirs to delete.
+    fn was_made(&self) -> bool {
+        self.notes().exists()
+    }
+
+    /// The folders of the hosts that were set to run it, and are still there.
+    fn users(&self) -> BTreeSet<PathBuf> {
+        let notes = fs::read(self.notes()).unwrap_or_default();
+        let mut folders: BTreeSet<PathBuf> = serde_json::from_slice(&notes).unwrap_or_default();
+        folders.retain(|folder| folder.exists());
+        folders
+    }
+
+    fn note_users(&self, folders: &BTreeSet<PathBuf>) -> Result<(), Problem> {
+        let mut file = SettingsFile::open(&self.notes())?;
+        let text =
+            serde_json::to_string_pretty(folders).map_err(|e| file.invalid(e.to_string()))?;
+        file.replace(Some(text + "\n"));
+        file.save()
+    }
+}
