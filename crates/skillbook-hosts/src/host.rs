@@ -11,7 +11,7 @@ use skills_core::{Entry, Problem};
 
 use crate::{
     View,
-    hook::{Answer, Caller, Event},
+    hook::{Answer, Caller, Event, protocol},
     setup::{Diagnosis, Plan, Setting},
     transcript::Listing,
 };
@@ -104,7 +104,10 @@ pub trait Host: Debug + Send + Sync {
     fn read_event(&self, input: &Value) -> Result<Option<Event>, Problem>;
 
     /// The document that gives `answer` to the host, if there is anything to say to `input`.
-    fn write_answer(&self, input: &Value, answer: &Answer) -> Option<Value>;
+    /// Most hosts take the one that Claude Code defined.
+    fn write_answer(&self, input: &Value, answer: &Answer) -> Option<Value> {
+        protocol::write_answer(input, answer)
+    }
 
     // Its MCP client.
 

@@ -28,6 +28,26 @@ pub(crate) fn read_event(input: &Value) -> Result<Option<Event>, Problem> {
     Ok(kind.map(|kind| event(input, kind)))
 }
 
+/// The events that one of Skillbook's own scripts sends for its host. `skill_command` knows the
+/// messages that the host has expanded to a skill, and `tool_use` knows its tools.
+pub(crate) fn read_scripts_event(
+    input: &Value,
+    skill_command: fn(&Value) -> Option<EventKind>,
+    tool_use: fn(&Value) -> Option<EventKind>,
+) -> Result<Option<Event>, Problem> {
+    let kind = match event_name(input)? {
+        "UserPromptSubmit" => skill_command(input),
+        "PostToolUse" => tool_use(input),
+        // A script sends the one for which its host waits.
+        "PreCompact" | "PostCompact" => Some(EventKind::Compacting),
+        _ => None,
+    };
+    match kind {
+        Some(kind) => Ok(Some(event(input, kind))),
+        None => read_event(input),
+    }
+}
+
 /// An event of this kind, in the session and the directory that `input` names.
 pub(crate) fn event(input: &Value, kind: EventKind) -> Event {
     Event {

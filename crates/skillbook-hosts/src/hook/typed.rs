@@ -15,6 +15,7 @@ const MACHINE_MADE: &[&str] = &[
     "<turn_aborted",
     "<hook_prompt",
     "Another Claude session sent a message",
+    "[Request interrupted",
     "[SYSTEM NOTIFICATION",
     "Stop hook feedback:",
     "This session is being continued from a previous conversation",

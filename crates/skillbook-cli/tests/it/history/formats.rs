@@ -35,7 +35,9 @@ fn in_claude_code_only_what_a_person_typed_is_a_message() {
     session
         .line(user("<command-name>/invoices</command-name><command-args>for March</command-args>"));
     session.line(flagged("isMeta", true.into(), "Base directory for this skill: /anywhere"));
-    session.line(user("<command-name>/model</command-name>"));
+    session
+        .line(user("<command-message>model</command-message><command-name>/model</command-name>"));
+    session.line(user("<teammate-message from=\"w\">Ship it</teammate-message>"));
     session.line(user("<local-command-stdout>Done</local-command-stdout>"));
     session.line(flagged("isCompactSummary", true.into(), "So far"));
     session.line(flagged("origin", json!({"kind": "task-notification"}), "It ended"));

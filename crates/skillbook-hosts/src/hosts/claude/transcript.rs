@@ -5,11 +5,14 @@ use std::path::Path;
 use serde_json::Value;
 use skillbook::skills_feedback::history::Route;
 
-use crate::transcript::{
-    Listing,
-    lines::{self, Format, Heading, inside, items, joined, texts},
-    tools::Tool,
-    turns::{Record, Typed},
+use crate::{
+    hook::typed,
+    transcript::{
+        Listing,
+        lines::{self, Format, Heading, inside, items, joined, texts},
+        tools::Tool,
+        turns::{Record, Typed},
+    },
 };
 
 /// The kinds of line that hold nothing of interest, or repeat what another holds.
@@ -30,15 +33,8 @@ const BOOKKEEPING: &[&str] = &[
     "tools-used",
 ];
 
-/// How the texts begin that the host itself writes in the user's name.
-const NOT_TYPED: [&str; 6] = [
-    "<local-command-",
-    "<bash-",
-    "<system-reminder>",
-    "<task-notification>",
-    "<ide_",
-    "[Request interrupted",
-];
+/// Opens the tags in which the host notes a command that was typed.
+const COMMAND_OPENING: &str = "<command-";
 
 /// Opens the text of a skill that was loaded.
 const SKILL_OPENING: &str = "Base directory for this skill:";
@@ -105,7 +101,7 @@ impl Lines {
         };
 
         let id = line["uuid"].as_str();
-        match inside(&text, "command-name").filter(|_| text.starts_with("<command-")) {
+        match inside(&text, "command-name").filter(|_| text.starts_with(COMMAND_OPENING)) {
             Some(name) => {
                 let arguments = inside(&text, "command-args").unwrap_or_default();
                 self.command = Some(name.to_owned());
@@ -121,11 +117,12 @@ fn typed(content: &Value, origin: &Value) -> Option<String> {
     if origin["kind"].as_str().is_some_and(|kind| kind != "human") {
         return None;
     }
-    joined(texts(content).filter(|text| !is_not_typed(text)))
+    joined(texts(content).filter_map(typed_part))
 }
 
-fn is_not_typed(text: &str) -> bool {
-    NOT_TYPED.iter().any(|opening| text.trim_start().starts_with(opening))
+fn typed_part(text: &str) -> Option<&str> {
+    // A hook never sees these tags, and would take them for a host's envelope.
+    if text.trim_start().starts_with(COMMAND_OPENING) { Some(text) } else { typed::words(text) }
 }
 
 /// The host's own line after a command. A skill and a custom command are both expanded there.
@@ -134,7 +131,7 @@ fn expansion(command: String, content: &Value) -> Vec<Record> {
         Some(text) if text.starts_with(SKILL_OPENING) => {
             vec![Record::Expanded, Record::Load { route: Route::Named(command), call: None }]
         }
-        Some(text) if !is_not_typed(text) => vec![Record::Expanded],
+        Some(text) if typed_part(text).is_some() => vec![Record::Expanded],
         _ => Vec::new(),
     }
 }

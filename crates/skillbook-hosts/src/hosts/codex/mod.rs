@@ -14,7 +14,7 @@ use skills_core::{Entry, Problem};
 
 use crate::{
     Host, View,
-    hook::{Answer, Caller, Event, EventKind, protocol},
+    hook::{Caller, Event, EventKind, protocol},
     setup::{Diagnosis, Plan, Setting, hooks},
     transcript::Listing,
 };
@@ -67,10 +67,6 @@ impl Host for Codex {
             event.directory = None;
         }
         Ok(Some(event))
-    }
-
-    fn write_answer(&self, input: &Value, answer: &Answer) -> Option<Value> {
-        protocol::write_answer(input, answer)
     }
 
     fn max_reply_bytes(&self, _: &Environment) -> Option<usize> {

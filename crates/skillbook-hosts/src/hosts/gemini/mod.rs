@@ -14,7 +14,7 @@ use skills_core::{Entry, Problem};
 use super::standard;
 use crate::{
     Host, View,
-    hook::{Answer, Event, EventKind, Start, protocol, typed},
+    hook::{Event, EventKind, Start, protocol, typed},
     setup::{Diagnosis, Plan, Setting},
     transcript::Listing,
 };
@@ -86,10 +86,6 @@ impl Host for Gemini {
             _ => None,
         };
         Ok(kind.map(|kind| protocol::event(input, kind)))
-    }
-
-    fn write_answer(&self, input: &Value, answer: &Answer) -> Option<Value> {
-        protocol::write_answer(input, answer)
     }
 
     fn max_reply_bytes(&self, _: &Environment) -> Option<usize> {

@@ -12,7 +12,7 @@ use skills_core::{Entry, Problem};
 use super::standard;
 use crate::{
     Host, View,
-    hook::{Answer, Event, EventKind, protocol},
+    hook::{Event, EventKind, protocol},
     setup::{Diagnosis, Plan, Setting},
 };
 
@@ -64,20 +64,7 @@ impl Host for Pi {
     }
 
     fn read_event(&self, input: &Value) -> Result<Option<Event>, Problem> {
-        let kind = match protocol::event_name(input)? {
-            "UserPromptSubmit" => skill_command(input),
-            "PostToolUse" => tool_use(input),
-            "PostCompact" => Some(EventKind::Compacting),
-            _ => None,
-        };
-        match kind {
-            Some(kind) => Ok(Some(protocol::event(input, kind))),
-            None => protocol::read_event(input),
-        }
-    }
-
-    fn write_answer(&self, input: &Value, answer: &Answer) -> Option<Value> {
-        protocol::write_answer(input, answer)
+        protocol::read_scripts_event(input, skill_command, tool_use)
     }
 
     fn max_reply_bytes(&self, _: &Environment) -> Option<usize> {
