@@ -39,10 +39,12 @@ impl PrivateFile {
     pub(crate) fn keep(self) -> Result<()> {
         let Self { draft, path, may_replace } = self;
         draft.as_file().sync_all()?;
-        let kept = if may_replace { draft.persist(&path) } else { draft.persist_noclobber(&path) };
-        kept.map_err(io::Error::from)
-            .with_context(|| format!("cannot write {}", path.display()))?;
-        Ok(())
+        let kept = if may_replace {
+            skillbook_hosts::draft::put_in_place(draft, &path)
+        } else {
+            draft.persist_noclobber(&path).map(drop).map_err(io::Error::from)
+        };
+        kept.with_context(|| format!("cannot write {}", path.display()))
     }
 }
 

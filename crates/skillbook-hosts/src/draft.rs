@@ -23,6 +23,16 @@ pub fn create(folder: &Path) -> io::Result<NamedTempFile> {
     Ok(draft)
 }
 
+/// Puts a draft in the place of `target`, even while another program is reading that.
+///
+/// On Windows the draft's own `persist` would then fail, and the standard library's rename does not.
+pub fn put_in_place(draft: NamedTempFile, target: &Path) -> io::Result<()> {
+    let (_locked, path) = draft.keep()?;
+    fs::rename(&path, target).inspect_err(|_| {
+        let _ = fs::remove_file(&path);
+    })
+}
+
 /// What cannot be removed now is left for the next run.
 pub(crate) fn remove_abandoned(folder: &Path) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {

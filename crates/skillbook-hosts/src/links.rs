@@ -80,9 +80,15 @@ impl Links {
 
     fn remove_dead_links(&self) -> io::Result<()> {
         let way = self.way_to_write_folder();
+        let whole = self.base.join(WRITE_FOLDER);
         for found in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
             let link = found.path();
-            if fs::read_link(&link).is_ok_and(|target| target.starts_with(&way)) && !link.exists() {
+            let is_ours = |target: PathBuf| {
+                // A junction holds the whole path.
+                target.starts_with(&way)
+                    || (cfg!(windows) && dunce::simplified(&target).starts_with(&whole))
+            };
+            if fs::read_link(&link).is_ok_and(is_ours) && !link.exists() {
                 // Windows takes a link to a folder for a folder.
                 fs::remove_file(&link).or_else(|_| fs::remove_dir(&link))?;
             }
@@ -105,7 +111,10 @@ fn link_folder(target: &Path, link: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(target, link)
 }
 
+/// Most users may make no symlink, but anyone may make a junction.
 #[cfg(windows)]
 fn link_folder(target: &Path, link: &Path) -> io::Result<()> {
-    std::os::windows::fs::symlink_dir(target, link)
+    std::os::windows::fs::symlink_dir(target, link).or_else(|_| {
+        junction::create(std::path::absolute(link.with_file_name("").join(target))?, link)
+    })
 }

@@ -41,7 +41,7 @@ impl ChatModel {
     pub fn new(settings: ChatSettings) -> Result<Self, ChatError> {
         let error = |failure| ChatError::new(&settings, failure);
         let route = settings.route().map_err(error)?;
-        let client = client().map_err(error)?;
+        let client = client(&settings).map_err(error)?;
         Ok(Self { settings, client, route })
     }
 
@@ -94,11 +94,14 @@ impl std::fmt::Debug for ChatModel {
     }
 }
 
-fn client() -> Result<Client, ChatFailure> {
+fn client(settings: &ChatSettings) -> Result<Client, ChatFailure> {
     http::prepare_tls();
     // A redirect would carry `x-api-key` to whichever host it names.
-    let http = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none()).build();
-    let http = http.map_err(|error| ChatFailure::Settings(http::root_cause(&error)))?;
+    let mut http = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none());
+    if settings.origin().is_some_and(|origin| http::is_local(&origin)) {
+        http = http.no_proxy();
+    }
+    let http = http.build().map_err(|error| ChatFailure::Settings(http::root_cause(&error)))?;
     let client = Client::builder().with_reqwest(http).build();
     client.map_err(|error| ChatFailure::Settings(error.to_string()))
 }

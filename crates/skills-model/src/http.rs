@@ -1,14 +1,24 @@
 //! What the two HTTP clients share.
 
-use std::{error::Error, time::Duration};
+use std::{error::Error, net::IpAddr, time::Duration};
 
 use jiff::fmt::rfc2822::DateTimeParser;
-use reqwest::header::{DATE, HeaderMap, RETRY_AFTER};
+use reqwest::{
+    Url,
+    header::{DATE, HeaderMap, RETRY_AFTER},
+};
 
 /// Installs `ring` as the process's `rustls` provider, unless there is one already.
 #[allow(deprecated, reason = "`aws-lc` adds post-quantum key exchange, and a long C build")]
 pub(crate) fn prepare_tls() {
     rustls::crypto::ring::default_provider().install_default().ok();
+}
+
+/// Whether `url` is on this machine. A proxy would take that for its own, so it gets no such request.
+pub(crate) fn is_local(url: &str) -> bool {
+    let Ok(url) = Url::parse(url) else { return false };
+    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
+    host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback())
 }
 
 /// The innermost cause, which is the one that says "connection refused".

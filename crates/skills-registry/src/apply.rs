@@ -90,7 +90,7 @@ fn advance(root: &Path, stage: &Path, steps: Vec<Step<String, Node>>) -> Result<
     // All is written before anything moves, so that a full disk changes nothing.
     for (number, step) in due.iter().enumerate() {
         if let Some(node) = &step.after {
-            node.write(&staged("new", number))?;
+            node.write(&staged("new", number), &folder::path_of(root, &step.place))?;
         }
         tracing::trace!(place = step.place, "staged");
     }

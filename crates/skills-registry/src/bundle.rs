@@ -9,13 +9,16 @@ use std::{fs, io, path::Path};
 use skills_core::{
     Files, ResourceError, ResourcePath, Skill, SkillName,
     format::{self, Revision},
-    layout, template,
+    layout,
+    platform::Platform,
+    template,
 };
 
 use self::sift::BundleFilter;
 pub use self::sift::{LeftOut, Omission};
 use crate::{
     Error,
+    draft::rules,
     error::{At, Result, refuse},
     folder::is_skill,
     tree::Node,
@@ -59,7 +62,7 @@ impl Bundle {
 
     /// As [`read`](Self::read), but leaves nothing out at or below these paths in the skill.
     pub fn read_keeping(path: &Path, paths: &[String]) -> Result<Self, Error> {
-        let real = fs::canonicalize(path).at(path)?;
+        let real = dunce::canonicalize(path).at(path)?;
         if !real.is_file() && !is_skill(&real) {
             refuse!(
                 "{} has no SKILL.md. Name one skill's folder, its archive, or a Markdown file.",
@@ -120,6 +123,7 @@ impl Bundle {
         }
         let mut files = vec![("SKILL.md".to_owned(), source)];
         for name in skill.resources() {
+            rules::check_path(Platform::CURRENT, &name)?;
             let bytes = skill.resource(&name).map_err(|e| Error::Refused(format!("{e}.")))?;
             files.push((name, bytes));
         }

@@ -6,7 +6,7 @@ mod install;
 mod links;
 mod lists;
 mod place;
-mod rules;
+pub(crate) mod rules;
 mod skills;
 mod warnings;
 pub(crate) mod write_back;

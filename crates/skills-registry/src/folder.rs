@@ -50,7 +50,7 @@ pub(crate) fn is_users(folder: &Path, file: &Path) -> bool {
 /// Resolves the symlinks in as much of a path as exists.
 fn resolve(path: &Path) -> Result<PathBuf> {
     let path = path::absolute(path).at(path)?;
-    match (path.canonicalize(), path.parent(), path.file_name()) {
+    match (dunce::canonicalize(&path), path.parent(), path.file_name()) {
         (Err(error), Some(parent), Some(name))
             if error.kind() == io::ErrorKind::NotFound && !path.is_symlink() =>
         {

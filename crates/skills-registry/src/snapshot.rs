@@ -197,11 +197,12 @@ impl Snapshot {
             Some((Key { scope, fact: decode(&key).ok()? }, decode(&value).ok()?))
         });
         let records: Records = records.collect();
-        let folders = [config.folder.clone()].into_iter().chain(config.folder.canonicalize());
+        let folders =
+            [config.folder.clone()].into_iter().chain(dunce::canonicalize(&config.folder));
         let mut snapshot = Self { revision, folders: folders.collect(), ..Self::default() };
         for other in &config.other_folders {
             snapshot.other_folders.push(other.path.clone());
-            snapshot.other_folders.extend(other.path.canonicalize());
+            snapshot.other_folders.extend(dunce::canonicalize(&other.path));
         }
         for scope in config.scopes() {
             for (key, value) in records.iter().filter(|(key, _)| key.scope == scope) {

@@ -1,5 +1,7 @@
 //! A file or a whole folder as a value, so that it can be compared, archived and put back.
 
+mod symlink;
+
 use std::{
     collections::BTreeMap,
     fs,
@@ -208,8 +210,25 @@ impl Node {
         Ok(Self::Folder { children, mode })
     }
 
-    /// Makes this at `path`, where nothing is yet, and waits until the disk has it.
-    pub(crate) fn write(&self, path: &Path) -> Result<()> {
+    /// Makes this at `path`, where nothing is yet, and waits until the disk has it. From there it
+    /// will be moved to `destination`.
+    pub(crate) fn write(&self, path: &Path, destination: &Path) -> Result<()> {
+        self.write_all_but_symlinks(path)?;
+        for (inside, leaf) in self.leaves() {
+            let Self::Symlink(target) = leaf else { continue };
+            let link_in = |root: &Path| root.join(&inside).components().collect::<PathBuf>();
+            // What it leads to has come with it, or else lies around the destination.
+            let is_to_folder = [path, destination].into_iter().any(|root| {
+                link_in(root).parent().is_some_and(|folder| folder.join(target).is_dir())
+            });
+            let link = link_in(path);
+            symlink::create(target, &link, is_to_folder).at(&link_in(destination))?;
+            sync_folder(link.parent().unwrap_or(path));
+        }
+        Ok(())
+    }
+
+    fn write_all_but_symlinks(&self, path: &Path) -> Result<()> {
         match self {
             Self::File { content, mode } => {
                 let mut file = fs::File::create_new(path).at(path)?;
@@ -219,11 +238,13 @@ impl Node {
             Self::Folder { children, mode } => {
                 // A folder that its owner cannot write could not be filled, or moved into place.
                 fs::create_dir(path).and_then(|()| mode.set(path, 0o700)).at(path)?;
-                children.iter().try_for_each(|(name, child)| child.write(&path.join(name)))?;
+                for (name, child) in children {
+                    child.write_all_but_symlinks(&path.join(name))?;
+                }
                 sync_folder(path);
                 Ok(())
             }
-            Self::Symlink(target) => symlink(target, path).at(path),
+            Self::Symlink(_) => Ok(()),
         }
     }
 }
@@ -240,9 +261,7 @@ pub(crate) fn sync_folder(path: &Path) {
 }
 
 #[cfg(unix)]
-use std::os::unix::fs::{PermissionsExt, symlink};
-#[cfg(windows)]
-use std::os::windows::fs::symlink_file as symlink;
+use std::os::unix::fs::PermissionsExt;
 
 #[cfg(unix)]
 impl Mode {

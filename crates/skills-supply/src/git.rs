@@ -2,6 +2,7 @@
 
 mod objects;
 mod progress;
+mod proxy;
 mod scratch;
 
 use std::{
@@ -142,6 +143,7 @@ impl Repository {
         let mut fetch = self.command();
         fetch.args(["fetch", "--progress", "--no-tags", "--no-recurse-submodules"]).args(options);
         fetch.arg("--").arg(self.remote.private_url()).args(&self.refspecs);
+        fetch.envs(proxy::variable(self.remote.url()));
         if !self.monitor.may_prompt() {
             fetch.env("GIT_TERMINAL_PROMPT", "0");
         }

@@ -69,7 +69,7 @@ impl Eval {
 /// A file in or below a skill's folder is about that skill, unless it names another.
 fn read(path: &Path, named: Option<&str>, catalog: &Catalog) -> Result<TriggerTests> {
     let bytes = input::file(path)?;
-    let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let real = dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let folder = real.parent().and_then(Path::file_name).and_then(|name| name.to_str());
     let beside = folder.filter(|name| catalog.get(name).is_some());
     let above = real.ancestors().find(|folder| folder.join("SKILL.md").is_file());

@@ -4,6 +4,7 @@
 //! thread that the command can leave behind, and the status is always 0. What the work is,
 //! [`skillbook_hosts::hook`] says.
 
+mod detached;
 mod warm;
 
 use std::{

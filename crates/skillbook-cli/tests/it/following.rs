@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::{
-    hooking::{ASK, BODY, ROLLBACK, event, prompt, start, with_skill},
+    hooking::{BODY, ROLLBACK, event, with_skill},
     sandbox::Sandbox,
 };
 
@@ -79,6 +79,8 @@ fn it_says_where_it_cannot_hide_and_leaves_what_the_user_hid() {
 #[cfg(unix)]
 #[test]
 fn a_skill_that_an_agent_wrote_is_linked_for_claude_code_until_it_goes() {
+    use crate::hooking::{ASK, prompt, start};
+
     let sandbox = Sandbox::new();
     set_up(&sandbox, &[]);
     start(&sandbox, "startup");

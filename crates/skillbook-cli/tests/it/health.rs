@@ -13,7 +13,7 @@ use skillbook::{
 };
 use tokio::io::AsyncWriteExt;
 
-use crate::sandbox::{Run, Sandbox, each};
+use crate::sandbox::{Sandbox, each};
 
 const STATE: &str = "home/.local/state/skillbook";
 
@@ -86,6 +86,8 @@ fn a_cache_that_cannot_be_written_is_told() {
 #[cfg(unix)]
 #[test]
 fn a_disk_that_takes_no_more_is_told_with_the_remedy() {
+    use crate::sandbox::Run;
+
     let sandbox = library();
     for command in ["new second", "doctor"] {
         let mut shell = std::process::Command::new("sh");

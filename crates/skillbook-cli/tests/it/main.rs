@@ -5,6 +5,7 @@
 mod adding;
 #[cfg(unix)]
 mod agreeing;
+#[cfg(unix)]
 mod asking;
 mod chatting;
 mod checking;
@@ -29,6 +30,8 @@ mod more_hosts;
 mod moving;
 mod postgres;
 mod postgres_pooled;
+#[cfg(unix)]
+mod proxies;
 mod reading;
 mod recalling;
 mod releases;

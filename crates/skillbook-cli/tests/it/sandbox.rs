@@ -66,6 +66,12 @@ impl Sandbox {
         let mut command = Command::new(program);
         command.args(arguments).current_dir(self.path("project")).stdin(Stdio::null());
         command.env_clear().env("HOME", self.path("home"));
+        if cfg!(windows) {
+            // Without these, the system would name the real user's folders.
+            command.env("USERPROFILE", self.path("home"));
+            command.env("APPDATA", self.path("home/.config"));
+            command.env("LOCALAPPDATA", self.path("home/.cache"));
+        }
         command.envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
         command
     }

@@ -1,6 +1,6 @@
 //! The database as a whole: backups, folding, and many processes at once.
 
-use std::{fs, thread};
+use std::thread;
 
 use serde_json::json;
 
@@ -24,7 +24,7 @@ fn an_export_restores_the_state_and_overwrites_nothing_unasked() {
     assert_eq!(each(&sandbox.json(&["memory"])["facts"], "fact"), ["Is vegetarian"]);
     #[cfg(unix)]
     {
-        use std::os::unix::fs::PermissionsExt;
+        use std::{fs, os::unix::fs::PermissionsExt};
         let mode = fs::metadata(sandbox.path("project/backup")).unwrap().permissions().mode();
         assert_eq!(mode & 0o077, 0);
     }

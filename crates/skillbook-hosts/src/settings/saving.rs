@@ -28,7 +28,7 @@ pub(crate) fn save_all(files: &[SettingsFile]) -> Result<(), Problem> {
         }
     }
     for (draft, target) in drafts {
-        draft.persist(&target).map_err(|failed| unwritable(&target, &failed.error))?;
+        draft::put_in_place(draft, &target).map_err(|error| unwritable(&target, &error))?;
     }
     for file in files.iter().filter(|file| file.is_changed() && file.edited.is_none()) {
         fs::remove_file(&file.path).map_err(|error| unwritable(&file.path, &error))?;

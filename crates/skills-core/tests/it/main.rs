@@ -5,6 +5,7 @@ mod journal;
 mod lookup;
 mod package;
 mod placeholders;
+mod platform;
 mod reading;
 mod repairs;
 mod requirements;

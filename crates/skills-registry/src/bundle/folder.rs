@@ -1,6 +1,6 @@
 //! Reads a skill's folder for an import. Everything here blocks.
 
-use std::{fs, io, path::Path};
+use std::{io, path::Path};
 
 use super::sift::{self, BundleFilter, Omission};
 use crate::{
@@ -35,14 +35,14 @@ fn hidden_nature(root: &Path, path: &Path) -> Option<Omission> {
     if !path.is_symlink() {
         return None;
     }
-    let real = fs::canonicalize(path).ok()?;
+    let real = dunce::canonicalize(path).ok()?;
     let mut inside = real.ancestors().take_while(|above| *above != root && above.starts_with(root));
     inside.find_map(|step| sift::by_name(step.file_name()?.to_str()?, step.is_dir()))
 }
 
 /// The file that a symlink leads to, which must be inside `root`.
 fn target(root: &Path, link: &Path) -> Result<Node> {
-    if let Ok(real) = fs::canonicalize(link)
+    if let Ok(real) = dunce::canonicalize(link)
         && real.starts_with(root)
         && real.is_file()
         && let Some(file) = Node::read(&real)?

@@ -1,6 +1,6 @@
 //! Drafts that change one passage of a skill, or one of its bundled files.
 
-use skills_core::{Entry, ResourcePath, format, layout, text};
+use skills_core::{Entry, ResourcePath, format, layout, platform::Platform, text};
 
 use super::{
     Drafter,
@@ -64,6 +64,9 @@ impl Drafter {
             Place::Folder { path: markdown } => self.read_resource(&kept, markdown, path)?,
             Place::Store { .. } => stored_resource(&kept, path)?,
         };
+        if before.is_none() && matches!(change, FileChange::Write(_)) {
+            rules::check_path(Platform::Windows, path)?;
+        }
         let bytes = match &before {
             Some(file @ Node::File { .. }) => file.source(),
             Some(Node::Folder { .. }) => refuse!("{path} is a folder. Name one file."),

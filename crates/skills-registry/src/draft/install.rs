@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, path::Path};
 
-use skills_core::{ResourcePath, Skill, SkillKey, SkillName};
+use skills_core::{ResourcePath, Skill, SkillKey, SkillName, platform::Platform};
 
 use super::{
     Drafter,
@@ -57,7 +57,9 @@ impl Drafter {
         }
         self.does(if old.is_none() { "add" } else { "update" }, &key);
         let place = Place::Folder { path: place.to_owned() };
-        self.put(WritableSkill { key, place, node: old }, Some(new));
+        let kept = WritableSkill { key, place, node: old };
+        rules::check_new_paths(Platform::CURRENT, &kept, &new)?;
+        self.put(kept, Some(new));
         Ok(())
     }
 

@@ -29,8 +29,8 @@ impl Drafter {
                 "{shown} is outside the repositories folder. Give a repository and a path in it."
             );
         }
-        let repos = repos.canonicalize().at(&repos)?;
-        let Ok(mut real) = repos.join(&asked).canonicalize() else {
+        let repos = dunce::canonicalize(&repos).at(&repos)?;
+        let Ok(mut real) = dunce::canonicalize(repos.join(&asked)) else {
             refuse!("The repositories folder has no {shown}. Check the repository and the path.");
         };
         if real.is_file()
@@ -103,7 +103,7 @@ impl Drafter {
 }
 
 fn is_below(entry: &Entry, folder: &Path) -> bool {
-    let real = folder.canonicalize();
+    let real = dunce::canonicalize(folder);
     let is_below =
         |path: &Path| path.starts_with(folder) || real.is_ok_and(|r| path.starts_with(r));
     entry.path().is_some_and(is_below)

@@ -119,7 +119,7 @@ impl Drafter {
             refuse!("{label} is a {layer} skill, so it is read-only. Write one of another name.");
         };
         // Other agents' folders often hold symlinks to the write folder's skills.
-        let real = file.canonicalize().unwrap_or_else(|_| file.to_owned());
+        let real = dunce::canonicalize(file).unwrap_or_else(|_| file.to_owned());
         let write_folder = folder::locate(&self.config);
         if let Ok(root) = &write_folder {
             let given = file.strip_prefix(&self.config.folder).or(file.strip_prefix(root));

@@ -1,8 +1,12 @@
 //! What a new name, a category and a model's text must be like.
 
-use skills_core::{Problem, Skill, SkillName, format, layout, secrets, spec};
+use skills_core::{Problem, Skill, SkillName, format, layout, platform::Platform, secrets, spec};
 
-use crate::error::{Result, refuse};
+use super::place::{Place, WritableSkill};
+use crate::{
+    error::{Result, refuse},
+    tree::Node,
+};
 
 const MAX_DESCRIPTION_CHARS: usize = 1024;
 const MAX_BODY_CHARS: usize = 12_000;
@@ -16,6 +20,27 @@ pub(super) fn findable(name: SkillName) -> Result<SkillName> {
         refuse!("Folders named {name} are never searched for skills. Pick another name.");
     }
     Ok(name)
+}
+
+/// Refuses a `/`-separated path that `platform` cannot have.
+pub(crate) fn check_path(platform: Platform, path: &str) -> Result<()> {
+    for name in path.split('/') {
+        if let Some(fault) = platform.fault_of_name(name) {
+            refuse!("No file or folder can be called {name:?}, since {fault}. Pick another name.");
+        }
+    }
+    Ok(())
+}
+
+/// The same for each path that `node` would add to the disk, in the place of `kept`.
+pub(super) fn check_new_paths(platform: Platform, kept: &WritableSkill, node: &Node) -> Result<()> {
+    let Place::Folder { path } = &kept.place else { return Ok(()) };
+    let old = kept.node.as_ref().map(Node::leaves).unwrap_or_default();
+    if kept.node.is_none() {
+        check_path(platform, path)?;
+    }
+    let mut new = node.leaves().into_keys().filter(|inside| !old.contains_key(inside));
+    new.try_for_each(|inside| check_path(platform, &inside))
 }
 
 pub(super) fn category(category: Option<String>) -> Result<Option<String>> {

@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 
-use skills_core::{Catalog, Digest, Edit, Entry, Origin, SkillKey, SkillName, layout};
+use skills_core::{
+    Catalog, Digest, Edit, Entry, Origin, SkillKey, SkillName, layout, platform::Platform,
+};
 
 use super::{
     Drafter,
@@ -118,6 +120,9 @@ impl Drafter {
             }
             (_, folder) => folder,
         };
+        // What is written here may be committed, and then Windows must be able to check it out.
+        let platform = if self.keeps_bytes { Platform::CURRENT } else { Platform::Windows };
+        rules::check_new_paths(platform, &kept, &node)?;
         self.does(verb, &kept.key);
         self.put(kept, Some(node));
         Ok(())

@@ -191,3 +191,28 @@ async fn a_first_page_is_not_taken_for_the_whole() {
     let thinned: Vec<_> = steps.into_iter().step_by(2).collect();
     library.ok("skill_update", json!({"name": "deploy", "body": thinned.join("\n")})).await;
 }
+
+#[tokio::test]
+async fn a_tool_makes_no_name_that_windows_could_not_check_out() {
+    let library = Library::new();
+    library.write(FILE, "Ship.");
+    let skill = json!({"name": "aux", "description": "Use when shipping", "body": "Ship."});
+    library.refused("skill_create", skill.clone(), "device").await;
+    library
+        .refused("skill_create", but(but(skill, "name", "a"), "category", "nul"), "device")
+        .await;
+    for path in ["con.md", "prn/a.md", "SKILL.md.", "what?.md", "notes.md:stream"] {
+        library.refused("skill_write_file", file(path, "One."), "Windows").await;
+    }
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn such_a_name_that_is_already_there_can_be_edited() {
+    let library = Library::new();
+    library.write("skills/aux/SKILL.md", "---\nname: aux\ndescription: Ships\n---\nShip.\n");
+    library.write("skills/aux/con.md", "One.");
+    library.ok("skill_edit", but(edit("Ship.", "Tag."), "name", "aux")).await;
+    library.ok("skill_write_file", but(file("con.md", "Two."), "name", "aux")).await;
+    assert_eq!(library.read("skills/aux/con.md"), "Two.");
+}

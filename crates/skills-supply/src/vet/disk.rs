@@ -223,7 +223,7 @@ fn read(path: &Path) -> io::Result<Vec<u8>> {
 
 /// A link that leads nowhere does not: on another machine it may lead anywhere.
 fn stays_inside(link: &Path, folder: &Path) -> bool {
-    match (link.canonicalize(), folder.canonicalize()) {
+    match (dunce::canonicalize(link), dunce::canonicalize(folder)) {
         (Ok(target), Ok(folder)) => target.starts_with(folder),
         _ => false,
     }
@@ -240,6 +240,6 @@ fn unwalked(skill: &str, root: &Path, error: &walkdir::Error) -> Vec<Finding> {
 
 /// A path such as `.` has no name until it is resolved.
 fn folder_name(folder: &Path) -> String {
-    let resolved = folder.canonicalize().unwrap_or_default();
+    let resolved = dunce::canonicalize(folder).unwrap_or_default();
     folder.file_name().or(resolved.file_name()).unwrap_or_default().to_string_lossy().into_owned()
 }

@@ -5,7 +5,6 @@
 use std::{
     fs::{self, File},
     path::Path,
-    process::{Command, Stdio},
     time::Duration,
 };
 
@@ -13,7 +12,7 @@ use anyhow::{Context, Result};
 use skillbook::Environment;
 use skillbook_hosts::Host;
 
-use super::Hook;
+use super::{Hook, detached};
 use crate::app::App;
 
 /// Ends a run that is stuck, as on a hung mount.
@@ -22,12 +21,9 @@ pub(super) const DEADLINE: Duration = Duration::from_secs(120);
 /// Runs this command again with `--warm`, apart from the host's pipes and signals.
 pub(super) fn start(host: &dyn Host, dir: &Path) {
     let Ok(program) = std::env::current_exe() else { return };
-    let mut command = Command::new(program);
-    command.args(std::env::args_os().skip(1)).args(["--warm", host.id()]).arg(dir);
-    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut command, 0);
-    let _ = command.spawn();
+    let mut arguments: Vec<_> = std::env::args_os().skip(1).collect();
+    arguments.extend(["--warm".into(), host.id().into(), dir.into()]);
+    let _ = detached::start(&program, &arguments);
 }
 
 /// Reads and indexes the skills, unless another process is doing so.

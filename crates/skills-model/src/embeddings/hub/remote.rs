@@ -40,9 +40,12 @@ pub(super) struct Description {
 impl<'a> Remote<'a> {
     pub(super) fn new(hub: &'a Hub, name: &'a str) -> Result<Self, BoxError> {
         http::prepare_tls();
-        let client = Client::builder().timeout(hub.timeout).build()?;
-        let unredirected =
-            Client::builder().timeout(hub.timeout).redirect(Policy::none()).build()?;
+        let builder = || {
+            let builder = Client::builder().timeout(hub.timeout);
+            if http::is_local(&hub.endpoint) { builder.no_proxy() } else { builder }
+        };
+        let client = builder().build()?;
+        let unredirected = builder().redirect(Policy::none()).build()?;
         Ok(Self { hub, name, client, unredirected })
     }
 
