@@ -6,6 +6,7 @@ mod dist;
 mod fit;
 mod hosts;
 mod outsiders;
+mod platforms;
 mod released;
 mod smoke;
 mod verify;
@@ -29,6 +30,8 @@ enum Task {
     PromptSizes(hosts::Sizes),
     /// Run only the check of `verify --semver`
     Semver,
+    /// Run only the check of `verify --platforms`
+    Platforms,
     /// Fit recall's weights on labelled sessions, and print their cross-validated figures
     Fit(fit::Fit),
     /// Print recall's figures on labelled sessions
@@ -50,6 +53,7 @@ fn main() -> Result<()> {
         Task::Hosts(task) => task.run(&shell),
         Task::PromptSizes(task) => hosts::Hosts::install(&shell, true)?.measure(&shell, &task),
         Task::Semver => released::check(&shell),
+        Task::Platforms => platforms::check(&shell),
         Task::Fit(task) => task.run(&shell, "fit"),
         Task::Score(task) => task.run(&shell, "score"),
         Task::Dist(task) => task.run(&shell),

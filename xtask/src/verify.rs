@@ -3,7 +3,7 @@
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
-use crate::{boundaries, hosts::Hosts, outsiders, released};
+use crate::{boundaries, hosts::Hosts, outsiders, platforms, released};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Verify {
@@ -25,6 +25,9 @@ pub(crate) struct Verify {
     /// Also download the default embedding model, and compare its vectors with a reference's
     #[arg(long)]
     embeddings: bool,
+    /// Also run clippy for Windows and macOS, with the targets of rustup or else of conda-forge
+    #[arg(long)]
+    platforms: bool,
 }
 
 impl Verify {
@@ -54,6 +57,9 @@ impl Verify {
         if let Some(hosts) = hosts {
             // With `--tests`, the program that the tests ran is not built again.
             hosts.check(shell, &[all, &["--tests"][..]].concat())?;
+        }
+        if self.platforms {
+            platforms::check(shell)?;
         }
         if self.semver {
             released::check(shell)?;
