@@ -1,6 +1,7 @@
 //! Settings, as a `skillbook.toml` spells them.
 
 mod file;
+mod given;
 mod keys;
 mod left_out;
 mod project;

@@ -61,6 +61,18 @@ impl Config {
     }
 }
 
+/// The settings of a text that is no file's, with their paths anchored in the working directory,
+/// and a warning for each that has no effect.
+pub(super) fn read_text(
+    text: &str,
+    environment: &Environment,
+) -> Result<(Table, Vec<Problem>), Problem> {
+    let imagined = environment.resolve(PROJECT_FILE);
+    let mut file = File::new(&imagined, None, environment);
+    let table = file.settings_in(text)?;
+    Ok((table, file.ignored))
+}
+
 struct File<'a> {
     path: &'a Path,
     /// Its bounds, if this is the project's own file.
@@ -88,7 +100,11 @@ impl<'a> File<'a> {
             let cause = format!("cannot read the configuration: {error}");
             Problem::error("unreadable-config", cause, "name a TOML file that you can read")
         })?;
-        let mut table = self.parse(&format::decode(&bytes).0)?;
+        self.settings_in(&format::decode(&bytes).0)
+    }
+
+    fn settings_in(&mut self, text: &str) -> Result<Table, Problem> {
+        let mut table = self.parse(text)?;
         table.retain(|key, value| self.anchor_paths(key, value));
         Ok(table)
     }
@@ -152,7 +168,7 @@ fn read_small(path: &Path) -> io::Result<Vec<u8>> {
     }
 }
 
-fn merge(merged: &mut Table, later: Table) {
+pub(super) fn merge(merged: &mut Table, later: Table) {
     for (key, value) in later {
         match (merged.get_mut(&key), value) {
             (Some(Value::Table(merged)), Value::Table(later)) => merge(merged, later),

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use serde_json::json;
 use skillbook::{Config, Environment};
 use skills_core::Problem;
 
@@ -39,5 +40,33 @@ fn a_wrong_key_or_value_is_refused_whether_or_not_its_part_is_there() {
         ("consent.tool = 'ask'", "unknown-key"),
     ] {
         assert_eq!(load(&folder, text).unwrap_err().code, code, "{text}");
+    }
+}
+
+#[test]
+fn given_settings_are_laid_over_those_of_the_files() {
+    let folder = SkillFolder::new();
+    let config = load(&folder, "disabled = ['one']\nrecall = { limit = 2, budget = 9 }").unwrap();
+    let settings = json!({
+        "disabled": ["two"], "recall": {"limit": 1}, "repos_dir": "repos", "timezone": null,
+    });
+    let config = config.with_settings(&Environment::new(&folder.0), settings).unwrap();
+    assert_eq!(config.disabled, ["one", "two"]);
+    assert_eq!((config.recall.limit, config.recall.budget), (1, 9));
+    assert_eq!(config.repos_dir, Some(Environment::new(&folder.0).resolve("repos")));
+    assert_eq!(config.files.len(), 1);
+}
+
+#[test]
+fn a_wrong_given_setting_is_named_by_its_key() {
+    for (settings, start) in [
+        (json!({"recall": {"limt": 1}}), "settings.recall.limt: there is no setting"),
+        (json!({"scope": "a", "recall": {"limit": "x"}}), "settings.recall.limit: invalid type"),
+        (json!({"disabled": "deploy"}), "settings.disabled: invalid type"),
+        (json!(["disabled"]), "settings: "),
+    ] {
+        let refusal = Config::default().with_settings(&Environment::new("."), settings);
+        let refusal = refusal.unwrap_err().to_string();
+        assert!(refusal.starts_with(start), "{refusal}");
     }
 }
