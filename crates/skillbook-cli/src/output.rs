@@ -117,9 +117,7 @@ pub(crate) fn problem(problem: &Problem) {
 
 /// The problems that changed a command's answer. What was only repaired is left to `check`.
 pub(crate) fn failures(problems: &[Problem]) {
-    let is_outage = |p: &Problem| matches!(&*p.code, "state-unavailable" | "semantic-unavailable");
-    let matters = |p: &&Problem| p.severity == Severity::Error || p.code == "untrusted-key";
-    asides(problems.iter().filter(|p| matters(p) || is_outage(p)));
+    asides(problems.iter().filter(|problem| skillbook::is_failure(problem)));
 }
 
 /// The first few problems, errors first, and a count of the rest.

@@ -1,6 +1,6 @@
 //! What can go wrong for the host. A model's mistakes are replies instead.
 
-use skills_core::{BoxError, Problem, StoreError};
+use skills_core::{BoxError, Problem, Severity, StoreError};
 
 /// A result whose error is [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -32,6 +32,14 @@ pub enum Error {
     /// The runtime is shutting down.
     #[error("the work was cancelled")]
     Cancelled,
+}
+
+/// Whether a problem means that something is missing from the answer, and so is worth a word at
+/// every turn. The rest are for `skillbook check`.
+#[doc(hidden)]
+pub fn is_failure(problem: &Problem) -> bool {
+    let codes = ["state-unavailable", "semantic-unavailable", "untrusted-key"];
+    problem.severity == Severity::Error || codes.contains(&&*problem.code)
 }
 
 /// Runs `work` off the runtime's threads.

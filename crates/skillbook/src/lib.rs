@@ -87,12 +87,12 @@ pub use book::Skillbook;
 pub use builder::Builder;
 pub use config::Config;
 pub use conversation::{Answer, Conversation, Step};
-pub use error::{Error, Result};
+pub use error::{Error, Result, is_failure};
 pub use host::{HostOptions, Switch};
 pub use library::Library;
 pub use records::{Erased, Records};
 pub use semantic::{Embeddings, Progress};
-pub use session::{Replay, Session, Turn, TurnOptions};
+pub use session::{Prepared, Replay, Session, Turn, TurnOptions};
 pub use skills_core::{Role, Speaker};
 pub use skills_loader::Environment;
 #[cfg(feature = "memory")]

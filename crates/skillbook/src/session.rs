@@ -2,6 +2,7 @@
 
 mod call;
 mod opening;
+mod prepare;
 mod prompt;
 mod recalling;
 mod replay;
@@ -15,6 +16,7 @@ use skills_core::{
 };
 
 pub use self::{
+    prepare::Prepared,
     replay::Replay,
     turn::{Turn, TurnOptions},
 };

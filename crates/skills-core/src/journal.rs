@@ -83,6 +83,18 @@ pub enum Event {
         /// They are in its prompt, which outlasts a compaction, and not among its messages.
         is_in_prompt: bool,
     },
+    /// The latest turn's context was kept, for a host that sends the whole conversation each time
+    /// and holds none of that itself.
+    Kept {
+        /// The digest of the turn's message.
+        message: Digest,
+        /// The digest of that message and of all the user's before it.
+        conversation: Digest,
+        /// The snapshot of the context. There is none if it was empty, or if it `quotes_message`.
+        context: Option<Digest>,
+        /// The context holds the message's own words, as a skill's arguments. Those are not stored.
+        quotes_message: bool,
+    },
     /// An event of a later release.
     #[serde(other)]
     Unknown = 7,

@@ -105,11 +105,13 @@ impl Recall {
         }
         let injection = self.render(&picks, &history.known);
 
+        let quotes_message = call.is_some();
         let events = self.events(&called, call, &injection, &picks);
         let turn = Turn {
             skills: injection.skills.iter().map(|(entry, _)| entry.name().to_string()).collect(),
             context: injection.text,
             problems: self.snapshot.problems(),
+            quotes_message,
             ..Turn::default()
         };
         (turn, events)

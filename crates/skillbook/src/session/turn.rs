@@ -40,6 +40,9 @@ pub struct Turn {
     /// What was repaired or left out on the way, for the host to log.
     #[serde(skip)]
     pub problems: Vec<Problem>,
+    /// The context holds words of the message, as the arguments of a skill that it calls.
+    #[serde(skip)]
+    pub(super) quotes_message: bool,
 }
 
 type PerSkill<T> = dyn Fn(&Entry) -> T + Send + Sync;

@@ -15,5 +15,6 @@ mod host;
 mod hosting;
 #[cfg(all(feature = "supply", feature = "sqlite"))]
 mod killed_supply;
+mod preparing;
 mod ranking;
 mod semantic;

@@ -58,7 +58,10 @@ impl GivenSkill {
                     }
                 }
                 Event::Loaded { skill, .. } => loaded.push(skill),
-                Event::Announced { .. } | Event::Called { .. } | Event::Unknown => {}
+                Event::Announced { .. }
+                | Event::Called { .. }
+                | Event::Kept { .. }
+                | Event::Unknown => {}
                 // What follows these is another turn's, or the always-on skills of a new start.
                 Event::Turn
                 | Event::Compacted
