@@ -1,0 +1,110 @@
+import type { Bridge } from "./bridge.js";
+import type {
+  Consent,
+  Decision,
+  Prepared,
+  Prompt,
+  Rated,
+  Reply,
+  SessionOptions,
+  Speaker,
+  Thumb,
+  ToolFormat,
+  ToolShapes,
+  Turn,
+} from "./values.js";
+
+/**
+ * One conversation, from `Skillbook.session`. It costs nothing to make.
+ *
+ * Call `prompt` once and `turn` for each message. Offer the model the `tools`, and pass its calls
+ * to `call`.
+ */
+export class Session {
+  /** Your name for the conversation. */
+  readonly id: string;
+  readonly #bridge: Bridge;
+  readonly #consent: Consent | undefined;
+  readonly #turnOptions: { withhold_memory: boolean };
+
+  constructor(bridge: Bridge, id: string, options: SessionOptions) {
+    this.id = id;
+    this.#bridge = bridge;
+    this.#consent = options.consent;
+    this.#turnOptions = { withhold_memory: options.withholdMemory ?? false };
+  }
+
+  /**
+   * The system prompt. Every call gives the same text, so that providers can cache it.
+   *
+   * Name the speaker if they have the conversation to themselves: a member's prompt does not
+   * mention the writing tools.
+   */
+  prompt(speaker?: Speaker): Promise<Prompt> {
+    return this.#ask("prompt", { speaker });
+  }
+
+  /** Recalls the skills that fit the message, and are new to this conversation. */
+  async turn(speaker: Speaker, message: string): Promise<Turn> {
+    const turn = await this.#ask<Turn>("turn", { speaker, message, ...this.#turnOptions });
+    this.#bridge.report(turn.problems);
+    return turn;
+  }
+
+  /**
+   * Takes the place of `turn` and `compacted` where the history is not yours to change.
+   *
+   * Call it before every request to the model, with the text of each message that the user wrote,
+   * and `null` for each of the others. A message gets one turn, and then the same context in every
+   * request.
+   */
+  async prepare(speaker: Speaker, messages: readonly (string | null)[]): Promise<Prepared> {
+    const parameters = { speaker, messages, ...this.#turnOptions };
+    const prepared = await this.#ask<Prepared>("prepare", parameters);
+    this.#bridge.report(prepared.problems);
+    return prepared;
+  }
+
+  /** The tools that the speaker may call, as that provider defines them. The default is OpenAI. */
+  tools<F extends ToolFormat = "openai">(speaker: Speaker, format?: F): Promise<ToolShapes[F][]> {
+    return this.#ask("tools", { speaker, format: format ?? "openai" });
+  }
+
+  /**
+   * Runs one of the model's calls, whose arguments may still be JSON text.
+   *
+   * The model's mistakes come back as a reply that is not `ok`. If the consent callback throws, so
+   * does this, and the change waits as a proposal.
+   */
+  async call(speaker: Speaker, name: string, input: unknown = {}): Promise<Reply> {
+    const reply = await this.#ask<Reply>("call", { speaker, name, arguments: input });
+    if (!this.#consent || reply.proposal === null || reply.question === null) {
+      return reply;
+    }
+    return this.answer(speaker, reply.proposal, await this.#consent(reply.question));
+  }
+
+  /** Gives a person's answer to a proposal, for a program that asks after the call. */
+  answer(speaker: Speaker, proposal: number, decision: Decision): Promise<Reply> {
+    return this.#ask("answer", { speaker, proposal, decision: decision ?? null });
+  }
+
+  /** Notes that you shortened or cleared the history, so skills may be given again. */
+  async compacted(): Promise<void> {
+    await this.#ask("compacted", {});
+  }
+
+  /** Notes what the agent answered, so that feedback on it shows what went wrong. */
+  async answered(answer: string): Promise<void> {
+    await this.#ask("answered", { answer });
+  }
+
+  /** Records a thumb on the latest answer. */
+  rate(speaker: Speaker, thumb: Thumb, note = ""): Promise<Rated> {
+    return this.#ask("rate", { speaker, thumb, note });
+  }
+
+  #ask<T>(request: string, parameters: object): Promise<T> {
+    return this.#bridge.ask(request, { session: this.id, ...parameters });
+  }
+}

@@ -1,0 +1,5 @@
+//! Tells the linker that the interpreter will supply its own symbols.
+
+fn main() {
+    pyo3_build_config::add_extension_module_link_args();
+}

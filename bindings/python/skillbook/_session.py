@@ -1,0 +1,170 @@
+"""One conversation."""
+
+import asyncio
+import inspect
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from ._bridge import Bridge
+from ._errors import ArgumentError
+from ._values import (
+    Consent,
+    Decision,
+    Feedback,
+    Prepared,
+    Prompt,
+    Question,
+    Rated,
+    Reply,
+    Speaker,
+    Thumb,
+    ToolFormat,
+    Turn,
+)
+
+
+class Session:
+    """One conversation, from `Skillbook.session`. It costs nothing to make.
+
+    Call `prompt` once and `turn` for each message. Offer the model the `tools`, and pass its calls
+    to `call`.
+    """
+
+    def __init__(
+        self, bridge: Bridge, id: str, consent: Consent | None, withhold_memory: bool
+    ) -> None:
+        self._bridge = bridge
+        self._id = id
+        self._consent = consent
+        self._withhold_memory = withhold_memory
+
+    @property
+    def id(self) -> str:
+        """Your name for the conversation."""
+        return self._id
+
+    def prompt(self, speaker: Speaker | None = None) -> Prompt:
+        """The system prompt. Every call gives the same text, so that providers can cache it.
+
+        Name the speaker if they have the conversation to themselves: a member's prompt does not
+        mention the writing tools.
+        """
+        return Prompt(**self._ask("prompt", speaker=speaker))
+
+    def turn(self, speaker: Speaker, message: str) -> Turn:
+        """Recalls the skills that fit the message, and are new to this conversation."""
+        turn = self._ask(
+            "turn", speaker=speaker, message=message, withhold_memory=self._withhold_memory
+        )
+        problems = self._bridge.problems(turn)
+        return Turn(**turn, problems=problems)
+
+    def prepare(self, speaker: Speaker, messages: Iterable[str | None]) -> Prepared:
+        """Takes the place of `turn` and `compacted` where the history is not yours to change.
+
+        Call it before every request to the model, with the text of each message that the user
+        wrote, and `None` for each of the others. A message gets one turn, and then the same
+        context in every request.
+        """
+        prepared = self._ask(
+            "prepare", speaker=speaker, messages=messages, withhold_memory=self._withhold_memory
+        )
+        problems = self._bridge.problems(prepared)
+        return Prepared(**prepared, problems=problems)
+
+    def tools(self, speaker: Speaker, format: ToolFormat = "openai") -> list[dict[str, Any]]:
+        """The tools that the speaker may call, as that provider defines them."""
+        return list(self._ask("tools", speaker=speaker, format=format))
+
+    def call(
+        self, speaker: Speaker, name: str, arguments: Mapping[str, object] | str | None = None
+    ) -> Reply:
+        """Runs one of the model's calls, whose arguments may still be JSON text.
+
+        The model's mistakes come back as a reply that is not `ok`. If the consent callback raises,
+        so does this, and the change waits as a proposal.
+        """
+        reply = self._call(speaker, name, arguments)
+        if self._consent is None or reply.proposal is None or reply.question is None:
+            return reply
+        decision = self._consent(reply.question)
+        if inspect.isawaitable(decision):
+            if inspect.iscoroutine(decision):
+                decision.close()
+            raise ArgumentError("the consent callback is async; use `acall`, or a plain function")
+        return self.answer(speaker, reply.proposal, decision)
+
+    def answer(self, speaker: Speaker, proposal: int, decision: Decision) -> Reply:
+        """Gives a person's answer to a proposal, for a program that asks after the call."""
+        return _reply(self._ask("answer", speaker=speaker, proposal=proposal, decision=decision))
+
+    def compacted(self) -> None:
+        """Notes that you shortened or cleared the history, so skills may be given again."""
+        self._ask("compacted")
+
+    def answered(self, answer: str) -> None:
+        """Notes what the agent answered, so that feedback on it shows what went wrong."""
+        self._ask("answered", answer=answer)
+
+    def rate(self, speaker: Speaker, thumb: Thumb, note: str = "") -> Rated:
+        """Records a thumb on the latest answer."""
+        rated = self._ask("rate", speaker=speaker, thumb=thumb, note=note)
+        return Rated([Feedback(**record) for record in rated["feedback"]], rated["context"])
+
+    async def aprompt(self, speaker: Speaker | None = None) -> Prompt:
+        """`prompt`, for asyncio."""
+        return await asyncio.to_thread(self.prompt, speaker)
+
+    async def aturn(self, speaker: Speaker, message: str) -> Turn:
+        """`turn`, for asyncio."""
+        return await asyncio.to_thread(self.turn, speaker, message)
+
+    async def aprepare(self, speaker: Speaker, messages: Iterable[str | None]) -> Prepared:
+        """`prepare`, for asyncio."""
+        return await asyncio.to_thread(self.prepare, speaker, messages)
+
+    async def atools(self, speaker: Speaker, format: ToolFormat = "openai") -> list[dict[str, Any]]:
+        """`tools`, for asyncio."""
+        return await asyncio.to_thread(self.tools, speaker, format)
+
+    async def acall(
+        self, speaker: Speaker, name: str, arguments: Mapping[str, object] | str | None = None
+    ) -> Reply:
+        """`call`, for asyncio. The consent callback may be async. A plain one runs on a thread."""
+        reply = await asyncio.to_thread(self._call, speaker, name, arguments)
+        if self._consent is None or reply.proposal is None or reply.question is None:
+            return reply
+        decision = await asyncio.to_thread(self._consent, reply.question)
+        if inspect.isawaitable(decision):
+            decision = await decision
+        return await self.aanswer(speaker, reply.proposal, decision)
+
+    async def aanswer(self, speaker: Speaker, proposal: int, decision: Decision) -> Reply:
+        """`answer`, for asyncio."""
+        return await asyncio.to_thread(self.answer, speaker, proposal, decision)
+
+    async def acompacted(self) -> None:
+        """`compacted`, for asyncio."""
+        await asyncio.to_thread(self.compacted)
+
+    async def aanswered(self, answer: str) -> None:
+        """`answered`, for asyncio."""
+        await asyncio.to_thread(self.answered, answer)
+
+    async def arate(self, speaker: Speaker, thumb: Thumb, note: str = "") -> Rated:
+        """`rate`, for asyncio."""
+        return await asyncio.to_thread(self.rate, speaker, thumb, note)
+
+    def __repr__(self) -> str:
+        return f"Session({self._id!r})"
+
+    def _call(self, speaker: Speaker, name: str, arguments: object) -> Reply:
+        return _reply(self._ask("call", speaker=speaker, name=name, arguments=arguments))
+
+    def _ask(self, request: str, /, **arguments: object) -> Any:
+        return self._bridge.ask(request, session=self._id, **arguments)
+
+
+def _reply(reply: dict[str, Any]) -> Reply:
+    question = reply.pop("question")
+    return Reply(**reply, question=Question(**question) if question else None)
