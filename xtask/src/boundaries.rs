@@ -30,7 +30,7 @@ impl Layer {
             "skills-core" => Some(Self::Contract),
             "skills-sql" | "skills-model" => Some(Self::Adapter),
             "skillbook" => Some(Self::Library),
-            "skillbook-hosts" | "skillbook-mcp" => Some(Self::Front),
+            "skillbook-bindings" | "skillbook-hosts" | "skillbook-mcp" => Some(Self::Front),
             "skillbook-cli" => Some(Self::Program),
             _ => name.starts_with("skills-").then_some(Self::PlugIn),
         }

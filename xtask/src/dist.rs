@@ -74,7 +74,7 @@ pub(crate) fn build(shell: &Shell, distribution: &Distribution, debug: bool) -> 
 }
 
 /// Copies a folder with all that is in it, links followed.
-fn copy_folder(shell: &Shell, from: &Path, to: &Path) -> Result<()> {
+pub(crate) fn copy_folder(shell: &Shell, from: &Path, to: &Path) -> Result<()> {
     let is_kept = |entry: &walkdir::DirEntry| entry.file_name() != ".git";
     for entry in walkdir::WalkDir::new(from).follow_links(true).into_iter().filter_entry(is_kept) {
         let entry = entry?;

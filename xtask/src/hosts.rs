@@ -4,6 +4,7 @@
 mod claude;
 mod codex;
 mod home;
+mod installed;
 mod installer;
 mod more;
 mod scripts;
@@ -24,7 +25,7 @@ use xshell::{Shell, cmd};
 
 pub(crate) use self::sizes::Sizes;
 use self::{home::Home, more::Driver};
-use crate::workspace;
+use crate::{packages::Packages, workspace};
 
 const PACKAGES: &str = include_str!("../hosts/package.json");
 const CLIENT: &str = include_str!("../hosts/client.mjs");
@@ -79,6 +80,16 @@ impl Hosts {
     pub(crate) fn check(self, shell: &Shell, selection: &[&str]) -> Result<()> {
         let checks = checks(self.all);
         run_checks(&self.finish(shell, Some(selection))?, checks)
+    }
+
+    /// Installs the packages as their users do. `tools` is a folder that has `python` and `uvx`.
+    pub(crate) fn try_packages(
+        self,
+        shell: &Shell,
+        packages: &Packages,
+        tools: &Path,
+    ) -> Result<()> {
+        installed::check(&self.finish(shell, None)?, packages, tools)
     }
 
     pub(crate) fn measure(self, shell: &Shell, sizes: &Sizes) -> Result<()> {

@@ -1,11 +1,13 @@
 //! Verifies, benchmarks and packages the workspace. Run it as `cargo xtask`.
 
 mod bench;
+mod bindings;
 mod boundaries;
 mod dist;
 mod fit;
 mod hosts;
 mod outsiders;
+mod packages;
 mod platforms;
 mod released;
 mod smoke;
@@ -38,6 +40,12 @@ enum Task {
     Score(fit::Fit),
     /// Assemble a distribution, test what was built, and pack it
     Dist(dist::Dist),
+    /// Build the wheel and the npm packages for this platform, into target/packages
+    Packages(packages::Options),
+    /// Run only the checks of `verify --bindings`
+    Bindings(bindings::Choice),
+    /// Measure a turn from Python and from Node.js against one from Rust
+    BenchBindings(bindings::Bench),
     /// Measure speed and memory against peers
     Bench(bench::Bench),
     /// Run `skillbook chat` against a real model
@@ -57,6 +65,9 @@ fn main() -> Result<()> {
         Task::Fit(task) => task.run(&shell, "fit"),
         Task::Score(task) => task.run(&shell, "score"),
         Task::Dist(task) => task.run(&shell),
+        Task::Packages(task) => task.run(&shell),
+        Task::Bindings(task) => task.run(&shell),
+        Task::BenchBindings(task) => task.run(&shell),
         Task::Bench(task) => task.run(&shell),
         Task::Smoke(task) => task.run(&shell),
     }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
-use crate::{boundaries, hosts::Hosts, outsiders, platforms, released};
+use crate::{bindings, boundaries, hosts::Hosts, outsiders, platforms, released};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Verify {
@@ -19,6 +19,9 @@ pub(crate) struct Verify {
     /// Like --hosts, with Gemini CLI, OpenCode, Copilot CLI and pi too
     #[arg(long)]
     all_hosts: bool,
+    /// Also build the wheel and the npm packages, lint and test them, and try them in Claude Code
+    #[arg(long)]
+    bindings: bool,
     /// Also check with cargo-semver-checks that the latest release's interface is still there
     #[arg(long)]
     semver: bool,
@@ -57,6 +60,9 @@ impl Verify {
         if let Some(hosts) = hosts {
             // With `--tests`, the program that the tests ran is not built again.
             hosts.check(shell, &[all, &["--tests"][..]].concat())?;
+        }
+        if self.bindings {
+            bindings::check(shell)?;
         }
         if self.platforms {
             platforms::check(shell)?;
