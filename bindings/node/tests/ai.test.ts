@@ -54,7 +54,7 @@ test("a message recalls once, and its skill stays in sight", async (t) => {
   const requests = model.doGenerateCalls;
   assert.deepEqual(timesSent(requests, ROLLBACK_BODY), [1, 1, 1]);
   assert.deepEqual(timesSent(requests, MINUTES_BODY), [0, 1, 1]);
-  assert.deepEqual(requests[1]?.prompt.slice(0, 3), requests[0]?.prompt);
+  assert.deepEqual(requests[2]?.prompt.slice(0, 3), requests[0]?.prompt);
   const [own, ours] = requests[0]?.prompt ?? [];
   assert.equal(own?.content, "Be brief.");
   assert.ok(ours?.role === "system" && ours.content.includes("minutes"));

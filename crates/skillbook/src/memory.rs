@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use skills_core::{Speaker, StoreError, Tool};
-use skills_memory::{FactStore, Memory};
+use skills_memory::{Block, FactStore, Memory};
 
 use crate::{Builder, Result, Skillbook};
 
@@ -31,11 +31,24 @@ pub(crate) fn tools(book: &Skillbook) -> Vec<Arc<dyn Tool>> {
 
 /// The speaker's block, unless the settings withhold it.
 pub(crate) async fn block(book: &Skillbook, speaker: &Speaker) -> Result<String, StoreError> {
+    Ok(whole_block(book, speaker).await?.map(|block| block.text).unwrap_or_default())
+}
+
+/// Like [`block`], but nothing if it has no fact, and so would only tell the date.
+pub(crate) async fn block_of_facts(
+    book: &Skillbook,
+    speaker: &Speaker,
+) -> Result<String, StoreError> {
+    let block = whole_block(book, speaker).await?.filter(|block| block.shown + block.omitted > 0);
+    Ok(block.map(|block| block.text).unwrap_or_default())
+}
+
+async fn whole_block(book: &Skillbook, speaker: &Speaker) -> Result<Option<Block>, StoreError> {
     let config = book.config();
     if !config.addons.memory || !config.memory.block {
-        return Ok(String::new());
+        return Ok(None);
     }
-    Ok(book.memory().block(&speaker.id, book.now()).await?.text)
+    Ok(Some(book.memory().block(&speaker.id, book.now()).await?))
 }
 
 /// Returns how many facts there were.

@@ -1,5 +1,6 @@
 //! Gathers what a system prompt is made of.
 
+use jiff::civil::Date;
 use skills_context::{Budget, Machine, Prompt, PromptOptions};
 use skills_core::{Catalog, Problem, Speaker};
 
@@ -35,9 +36,12 @@ impl Skillbook {
         .await
     }
 
+    pub(crate) fn today(&self) -> Date {
+        self.now().to_zoned_datetime(self.time_zone()).date()
+    }
+
     fn machine(&self) -> Machine {
-        let today = self.now().to_zoned_datetime(self.time_zone()).date();
-        let mut machine = Machine::new(today, self.environment().working_dir());
+        let mut machine = Machine::new(self.today(), self.environment().working_dir());
         machine.kernel = kernel_version();
         machine
     }

@@ -14,6 +14,10 @@ pub(crate) async fn block(_: &Skillbook, _: &Speaker) -> Result<String, StoreErr
     Ok(String::new())
 }
 
+pub(crate) async fn block_of_facts(_: &Skillbook, _: &Speaker) -> Result<String, StoreError> {
+    Ok(String::new())
+}
+
 pub(crate) async fn erase_speaker(_: &Skillbook, _: &str) -> Result<u64> {
     Ok(0)
 }

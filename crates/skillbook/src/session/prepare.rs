@@ -3,7 +3,7 @@
 mod matching;
 
 use serde::Serialize;
-use skills_core::{Problem, Speaker, journal::Event};
+use skills_core::{Problem, Speaker, StoreError, journal::Event};
 
 use self::matching::{Matching, Record, UserMessage};
 use crate::{Result, Session, Turn, TurnOptions, memory, state};
@@ -31,7 +31,7 @@ impl Session {
     ///
     /// A message gets one turn, however many requests it takes, and then the same context in each.
     /// Once a message that brought skills is trimmed, summarized or edited, they may come again.
-    /// The memory block goes with the latest message.
+    /// What is known of the speaker goes with the latest message.
     ///
     /// While the state cannot be reached, only the latest messages get a context.
     pub async fn prepare(
@@ -52,7 +52,8 @@ impl Session {
             prepared.or_default(self.book.in_time(self.compacted()).await);
         }
 
-        let mut memory_block = None;
+        // The memory block is added below, since a request needs it whether or not it has a turn.
+        let of_turn = TurnOptions { withhold_memory: true, ..options.clone() };
         for (message, record) in of_user.iter().zip(matching.records) {
             let may_be_new = message.is_among_last(MAX_NEW_MESSAGES, messages, latest);
             prepared.additions[message.position] = match record {
@@ -61,23 +62,33 @@ impl Session {
                     prepared.or_default(context)
                 }
                 None if may_be_new => {
-                    let turn = self.turn_with(speaker, message.text, options).await?;
+                    let turn = self.turn_with(speaker, message.text, &of_turn).await?;
                     prepared.or_default(self.book.in_time(self.keep_context(&turn, message)).await);
                     prepared.skills.extend(turn.skills);
                     prepared.problems.extend(turn.problems);
-                    memory_block = Some(turn.memory);
                     turn.context
                 }
                 None => String::new(),
             };
         }
 
-        if memory_block.is_none() && !options.withhold_memory {
-            let block = self.book.in_time(memory::block(&self.book, speaker)).await;
-            memory_block = Some(prepared.or_default(block));
+        if !options.withhold_memory {
+            let block = prepared.or_default(self.book.in_time(self.memory_block(speaker)).await);
+            prepared.additions[latest.position] += &block;
         }
-        prepared.additions[latest.position] += &memory_block.unwrap_or_default();
         Ok(prepared)
+    }
+
+    /// The block moves on with each message, which ends what a provider has cached. So one with no
+    /// facts, which only tells the date, is left out while the prompt still has the right one.
+    async fn memory_block(&self, speaker: &Speaker) -> Result<String, StoreError> {
+        let (_, prompt) = self.kept_prompt().await?;
+        let today = self.book.today().to_string();
+        if prompt.is_some_and(|prompt| !prompt.text.contains(&today)) {
+            memory::block(&self.book, speaker).await
+        } else {
+            memory::block_of_facts(&self.book, speaker).await
+        }
     }
 
     async fn keep_context(&self, turn: &Turn, message: &UserMessage<'_>) -> Result<()> {

@@ -40,7 +40,7 @@ impl Session {
     }
 
     /// The session's revision, and its prompt if it has one.
-    async fn kept_prompt(&self) -> Result<(u64, Option<Prompt>), StoreError> {
+    pub(super) async fn kept_prompt(&self) -> Result<(u64, Option<Prompt>), StoreError> {
         let log = self.log().await?;
         let Some(digest) = log.prompt() else { return Ok((log.revision, None)) };
         let json = self.journal().snapshot(digest).await?;

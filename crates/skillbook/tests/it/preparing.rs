@@ -140,6 +140,20 @@ async fn only_the_latest_message_has_the_memory_block() {
     assert_eq!(withheld.additions.concat(), "");
 }
 
+#[cfg(all(feature = "memory", feature = "sqlite"))]
+#[tokio::test]
+async fn with_no_facts_the_date_is_told_only_once_the_prompts_is_past() {
+    let folder = SkillFolder::new();
+    let state = tempfile::tempdir().unwrap();
+    for (now, is_told) in [("2027-03-01T12:00Z", false), ("2027-03-04T12:00Z", true)] {
+        let builder = folder.builder().state(skillbook::State::Folder(state.path().into()));
+        let book = builder.clock(move || now.parse().unwrap()).open().await.unwrap();
+        let session = book.session("chat").await.unwrap();
+        session.prompt().await.unwrap();
+        assert_eq!(additions(&session, &["hello"]).await[0].contains("Today is"), is_told);
+    }
+}
+
 #[cfg(feature = "sqlite")]
 #[tokio::test]
 async fn the_latest_message_gets_its_skills_while_the_state_is_down() {
