@@ -16,8 +16,8 @@ const TARGETS: [&str; 2] = ["x86_64-pc-windows-msvc", "aarch64-apple-darwin"];
 /// A version of Rust for which conda-forge has the standard library of every target.
 const CONDA_RUST: &str = "1.96.0";
 
-/// The folders whose crates reach users in other packages than crates.
-const SHIPPED_FOLDERS: [&str; 1] = ["bindings"];
+/// The folders whose crates are not published, but are in a package or build one.
+const SHIPPED_FOLDERS: [&str; 2] = ["bindings", "xtask"];
 
 /// The `links` names of the build scripts that compile C and leave no Rust behind. Cargo skips them.
 const SKIPPED_SCRIPTS: [&str; 1] = ["ring_core_0_17_14_"];
@@ -56,7 +56,7 @@ pub(crate) fn check(shell: &Shell) -> Result<()> {
     Ok(clippy.args(all).args(["--", "-D", "warnings"]).run()?)
 }
 
-/// The crates that are published, by themselves or inside another package.
+/// The crates that a release builds on every platform.
 fn shipped(workspace: &Metadata) -> Vec<&Package> {
     let is_shipped = |package: &&Package| {
         let folder = workspace::relative_folder(workspace, package);
