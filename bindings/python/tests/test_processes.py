@@ -3,6 +3,7 @@
 import ctypes
 import multiprocessing
 import os
+import select
 import signal
 import socket
 import struct
@@ -44,20 +45,27 @@ def test_other_threads_run_during_a_call(server):
 
 
 @forking
-def test_ctrl_c_ends_a_call_that_waits(server, book):
+def test_a_signal_such_as_ctrl_c_ends_a_call_that_still_waits(server, book):
     listener, session = server
-    held = []
+    connections = []
 
-    def interrupt():
-        held.append(listener.accept()[0])
-        os.kill(os.getpid(), signal.SIGINT)
+    def send_signal():
+        connection, _ = listener.accept()
+        connection.recv(4096)
+        connections.append(connection)
+        os.kill(os.getpid(), signal.SIGUSR1)
 
-    threading.Thread(target=interrupt, daemon=True).start()
-    with pytest.raises(KeyboardInterrupt) as raised:
+    def handle_signal(number, frame):
+        # A caller that had given up would have closed its end, which makes this one readable.
+        has_given_up, _, _ = select.select(connections, [], [], 0)
+        raise InterruptedError("too late" if has_given_up else "in time")
+
+    signal.signal(signal.SIGUSR1, handle_signal)
+    threading.Thread(target=send_signal, daemon=True).start()
+    with pytest.raises(InterruptedError, match="in time"):
         session.compacted()
-    assert not isinstance(raised.value.__context__, SkillbookError)
-    held[0].close()
-    # The call no longer counts as running, or this would wait for it.
+    connections[0].close()
+    # The call no longer counts as running, or the fork would wait for it.
     assert in_child(lambda: book.session("chat").turn(OWNER, ROLL_BACK)) == 0
 
 

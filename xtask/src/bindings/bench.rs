@@ -11,7 +11,7 @@ use xshell::{Shell, cmd};
 
 use crate::packages;
 
-const ROUNDS: usize = 15;
+const ROUNDS: usize = 31;
 /// One conversation. As in a real one, most of its messages need no skill.
 const MESSAGES: [&str; 10] = [
     "this test passes on my laptop but fails in CI",
