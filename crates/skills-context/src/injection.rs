@@ -103,8 +103,7 @@ impl<'a> Injection<'a> {
         for (entry, cause) in found {
             let delivery = (options.delivery)(entry);
             let pointer = pointer(entry, &delivery.how_to_load);
-            let named = (*cause == Cause::Mention)
-                .then(|| section::body(entry, Some(arguments(options.message, entry))));
+            let named = (*cause == Cause::Mention).then(|| Self::named(entry, options.message));
             let fits = |body: &String| !options.is_budget_hard || tokens(body) <= room.0;
             if let Some(body) = named.filter(fits) {
                 room.0 = room.0.saturating_sub(tokens(&body));
@@ -139,6 +138,12 @@ impl<'a> Injection<'a> {
         }
         let text = if skills.is_empty() { String::new() } else { wrap(TAG, &inside) };
         Self { text, skills }
+    }
+
+    /// The part of the text that gives a skill which `message` names.
+    #[doc(hidden)]
+    pub fn named(entry: &Entry, message: &str) -> String {
+        section::body(entry, Some(arguments(message, entry)))
     }
 }
 

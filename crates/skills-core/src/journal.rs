@@ -90,10 +90,11 @@ pub enum Event {
         message: Digest,
         /// The digest of that message and of all the user's before it.
         conversation: Digest,
-        /// The snapshot of the context. There is none if it was empty, or if it `quotes_message`.
+        /// The snapshot of the context, unless that was empty.
         context: Option<Digest>,
-        /// The context holds the message's own words, as a skill's arguments. Those are not stored.
-        quotes_message: bool,
+        /// The byte of the snapshot at which a skill was cut out, since it held the message's own
+        /// words as its arguments.
+        call_at: Option<usize>,
     },
     /// An event of a later release.
     #[serde(other)]

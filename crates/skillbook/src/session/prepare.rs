@@ -1,15 +1,17 @@
 //! Turns for a host that sends the whole conversation each time, and keeps nothing that was added.
 
+mod conversation;
 mod matching;
 
 use serde::Serialize;
 use skills_core::{Problem, Speaker, StoreError, journal::Event};
 
-use self::matching::{Matching, Record, UserMessage};
-use crate::{Result, Session, Turn, TurnOptions, memory, state};
-
-/// A conversation that was imported may end in a great many messages of the user's.
-const MAX_NEW_MESSAGES: usize = 4;
+use self::{
+    conversation::{Conversation, UserMessage},
+    matching::{Due, Matching, Record},
+};
+use super::recalling::OpeningCall;
+use crate::{Error, Result, Session, Turn, TurnOptions, error::blocking, memory, state};
 
 /// What to add to the messages of one request to the model.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -30,8 +32,8 @@ impl Session {
     /// each message that the user wrote, and `None` for each of the others.
     ///
     /// A message gets one turn, however many requests it takes, and then the same context in each.
-    /// Once a message that brought skills is trimmed, summarized or edited, they may come again.
-    /// What is known of the speaker goes with the latest message.
+    /// Once a message that brought skills is trimmed, summarized or edited, they may come again
+    /// with the next one. What is known of the speaker goes with the latest message.
     ///
     /// While the state cannot be reached, only the latest messages get a context.
     pub async fn prepare(
@@ -42,41 +44,53 @@ impl Session {
     ) -> Result<Prepared> {
         let mut prepared = Prepared::default();
         prepared.additions.resize(messages.len(), String::new());
-        let of_user = UserMessage::all(messages);
-        let Some(latest) = of_user.last() else { return Ok(prepared) };
+        let Some(conversation) = Conversation::of(messages) else { return Ok(prepared) };
 
-        let log = self.book.in_time(self.log()).await;
-        let log = prepared.or_default(log);
-        let matching = Matching::of(&log, &of_user);
+        let log = self.or_default(self.log(), &mut prepared).await;
+        let matching = Matching::of(&log, &conversation);
         if matching.has_lost_skills {
-            prepared.or_default(self.book.in_time(self.compacted()).await);
+            self.or_default(self.compacted(), &mut prepared).await;
         }
 
         // The memory block is added below, since a request needs it whether or not it has a turn.
         let of_turn = TurnOptions { withhold_memory: true, ..options.clone() };
-        for (message, record) in of_user.iter().zip(matching.records) {
-            let may_be_new = message.is_among_last(MAX_NEW_MESSAGES, messages, latest);
-            prepared.additions[message.position] = match record {
-                Some(record) => {
-                    let context = self.book.in_time(self.kept_context(record, message)).await;
-                    prepared.or_default(context)
+        for (message, due) in conversation.messages.iter().zip(matching.dues) {
+            prepared.additions[message.position] = match due {
+                Due::Again(record) => {
+                    self.or_default(self.kept_context(record, message), &mut prepared).await
                 }
-                None if may_be_new => {
-                    let turn = self.turn_with(speaker, message.text, &of_turn).await?;
-                    prepared.or_default(self.book.in_time(self.keep_context(&turn, message)).await);
-                    prepared.skills.extend(turn.skills);
-                    prepared.problems.extend(turn.problems);
+                Due::Turn => {
+                    let mut turn = self.turn_with(speaker, message.text, &of_turn).await?;
+                    prepared.skills.append(&mut turn.skills);
+                    prepared.problems.append(&mut turn.problems);
+                    self.or_default(self.keep_context(&turn, message), &mut prepared).await;
                     turn.context
                 }
-                None => String::new(),
+                Due::Nothing => String::new(),
             };
         }
 
         if !options.withhold_memory {
-            let block = prepared.or_default(self.book.in_time(self.memory_block(speaker)).await);
-            prepared.additions[latest.position] += &block;
+            let block = self.or_default(self.memory_block(speaker), &mut prepared).await;
+            prepared.additions[conversation.messages[conversation.latest()].position] += &block;
         }
         Ok(prepared)
+    }
+
+    /// A state that fails must not fail the request, so that only becomes a problem. After one, the
+    /// state is left alone, since waiting for it again would only delay the request.
+    async fn or_default<T: Default, E: Into<Error>>(
+        &self,
+        work_on_state: impl Future<Output = Result<T, E>>,
+        prepared: &mut Prepared,
+    ) -> T {
+        if prepared.problems.iter().any(|problem| problem.code == state::UNAVAILABLE) {
+            return T::default();
+        }
+        self.book.in_time(work_on_state).await.unwrap_or_else(|error| {
+            prepared.problems.push(state::unavailable(&error));
+            T::default()
+        })
     }
 
     /// The block moves on with each message, which ends what a provider has cached. So one with no
@@ -91,38 +105,33 @@ impl Session {
         }
     }
 
+    /// A skill that the message calls with arguments is cut out, since those are the user's words.
     async fn keep_context(&self, turn: &Turn, message: &UserMessage<'_>) -> Result<()> {
+        let around_call = turn.call.as_deref().and_then(|call| turn.context.split_once(call));
+        let (before, after) = around_call.unwrap_or((&turn.context, ""));
         let mut context = None;
-        if !turn.context.is_empty() && !turn.quotes_message {
-            context = Some(self.journal().keep_snapshot(&turn.context, self.book.now()).await?);
+        if !turn.context.is_empty() {
+            let text = [before, after].concat();
+            context = Some(self.journal().keep_snapshot(&text, self.book.now()).await?);
         }
         let kept = Event::Kept {
             message: message.digest,
             conversation: message.conversation,
             context,
-            quotes_message: turn.quotes_message,
+            call_at: around_call.map(|_| before.len()),
         };
         self.record(kept).await
     }
 
     async fn kept_context(&self, record: Record, message: &UserMessage<'_>) -> Result<String> {
-        if record.quotes_message {
-            // A call brings its skill whatever came before, so the message is all that it takes.
-            let snapshot = self.book.snapshot().await?;
-            let (turn, _) = self.book.first_turn(&snapshot, message.text).await?;
-            return Ok(turn.context);
-        }
         let Some(digest) = record.context else { return Ok(String::new()) };
-        Ok(self.journal().snapshot(digest).await?.unwrap_or_default())
-    }
-}
-
-impl Prepared {
-    /// A state that fails must not fail the request, so that only becomes a problem.
-    fn or_default<T: Default>(&mut self, from_state: Result<T>) -> T {
-        from_state.unwrap_or_else(|error| {
-            self.problems.push(state::unavailable(&error));
-            T::default()
-        })
+        let kept = self.journal().snapshot(digest).await?.unwrap_or_default();
+        let Some((before, after)) = record.call_at.and_then(|at| kept.split_at_checked(at)) else {
+            return Ok(kept);
+        };
+        let snapshot = self.book.snapshot().await?;
+        let text = message.text.to_owned();
+        let call = blocking(move || OpeningCall::of(&snapshot, &text).map(|call| call.text()));
+        Ok([before, &call.await?.unwrap_or_default(), after].concat())
     }
 }

@@ -82,7 +82,7 @@ impl Recall {
         previous: Option<&str>,
     ) -> (Turn, Vec<Event>) {
         let mut history = History::new(log, previous, &self.book.config().recall);
-        let call = self.opening_call();
+        let call = OpeningCall::of(&self.snapshot, &self.message);
         if let Some(call) = &call
             && call.is_new(log)
         {
@@ -91,7 +91,7 @@ impl Recall {
         }
         let mut picks = self.snapshot.picks(&history.query(&self.message));
 
-        let mut called = self.called_in(&self.message);
+        let mut called = called_in(&self.snapshot, &self.message);
         if self.options.is_from_model {
             for entry in called.extract_if(.., |entry| entry.meta().user_only) {
                 picks.retain(|pick| !self.is_of(pick, entry));
@@ -105,13 +105,13 @@ impl Recall {
         }
         let injection = self.render(&picks, &history.known);
 
-        let quotes_message = call.is_some();
+        let text_of_call = call.as_ref().map(OpeningCall::text);
         let events = self.events(&called, call, &injection, &picks);
         let turn = Turn {
             skills: injection.skills.iter().map(|(entry, _)| entry.name().to_string()).collect(),
             context: injection.text,
             problems: self.snapshot.problems(),
-            quotes_message,
+            call: text_of_call,
             ..Turn::default()
         };
         (turn, events)
@@ -175,19 +175,6 @@ impl Recall {
         Injection::render(self.snapshot.catalog(), &recalled, options)
     }
 
-    /// The skills that `text` calls as `/name` or `$name`.
-    fn called_in(&self, text: &str) -> Vec<&Entry> {
-        let catalog = self.snapshot.catalog();
-        let mentions = self.snapshot.index().mentions(text);
-        mentions.iter().filter_map(|mention| catalog.resolve(&mention.name)).collect()
-    }
-
-    fn opening_call(&self) -> Option<OpeningCall<'_>> {
-        let (first_word, rest) = self.message.trim().split_once(char::is_whitespace)?;
-        let entry = *self.called_in(first_word).first()?;
-        Some(OpeningCall { entry, arguments: Digest::of(rest.trim()) })
-    }
-
     fn pick_of<'p>(&self, picks: &'p [Pick], entry: &Entry) -> Option<&'p Pick> {
         picks.iter().find(|pick| self.is_of(pick, entry))
     }
@@ -198,12 +185,24 @@ impl Recall {
 }
 
 /// A message of the form `/name arguments`.
-struct OpeningCall<'a> {
+pub(super) struct OpeningCall<'a> {
     entry: &'a Entry,
+    message: &'a str,
     arguments: Digest,
 }
 
-impl OpeningCall<'_> {
+impl<'a> OpeningCall<'a> {
+    pub(super) fn of(snapshot: &'a Snapshot, message: &'a str) -> Option<Self> {
+        let (first_word, rest) = message.trim().split_once(char::is_whitespace)?;
+        let entry = *called_in(snapshot, first_word).first()?;
+        Some(Self { entry, message, arguments: Digest::of(rest.trim()) })
+    }
+
+    /// The skill with these arguments, as a turn gives it. This blocks.
+    pub(super) fn text(&self) -> String {
+        Injection::named(self.entry, self.message)
+    }
+
     /// Whether the skill's latest call in this conversation had other arguments, or there was none.
     fn is_new(&self, log: &SessionLog) -> bool {
         let key = self.entry.key();
@@ -216,6 +215,12 @@ impl OpeningCall<'_> {
         }
         true
     }
+}
+
+/// The skills that `text` calls as `/name` or `$name`.
+fn called_in<'a>(snapshot: &'a Snapshot, text: &str) -> Vec<&'a Entry> {
+    let mentions = snapshot.index().mentions(text);
+    mentions.iter().filter_map(|mention| snapshot.catalog().resolve(&mention.name)).collect()
 }
 
 /// Both are from one catalog, so their addresses tell. Names do not, since two may clash.

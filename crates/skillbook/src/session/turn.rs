@@ -40,9 +40,9 @@ pub struct Turn {
     /// What was repaired or left out on the way, for the host to log.
     #[serde(skip)]
     pub problems: Vec<Problem>,
-    /// The context holds words of the message, as the arguments of a skill that it calls.
+    /// The skill that the message calls with arguments, as it stands in the context if it came.
     #[serde(skip)]
-    pub(super) quotes_message: bool,
+    pub(super) call: Option<String>,
 }
 
 type PerSkill<T> = dyn Fn(&Entry) -> T + Send + Sync;

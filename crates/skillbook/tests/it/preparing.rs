@@ -96,6 +96,44 @@ async fn messages_sent_in_a_row_each_have_a_turn_but_an_imported_history_has_non
 }
 
 #[tokio::test]
+async fn trimming_between_the_results_of_tools_gives_no_second_turn() {
+    let folder = SkillFolder::new();
+    let session = session(&folder).await;
+    let messages = [MINUTES, ANSWER, "yes", ANSWER, ROLL_BACK, ANSWER, ANSWER];
+    for end in [1, 3, 5] {
+        additions(&session, &messages[..end]).await;
+    }
+    for start in 0..=4 {
+        assert_eq!(places(&session, &messages[start..], ROLLBACK_BODY).await, [4 - start]);
+    }
+    assert_eq!(turns(&session).await, 3);
+    assert_eq!(places(&session, &[ROLL_BACK, ANSWER, MINUTES], MINUTES_BODY).await, [2]);
+}
+
+#[tokio::test]
+async fn old_words_in_a_row_of_new_messages_take_no_earlier_ones_place() {
+    for trimmed in [0, 2] {
+        let folder = SkillFolder::new();
+        let session = session(&folder).await;
+        let messages = ["yes", ANSWER, ROLL_BACK, ANSWER, "yes", "and hurry"];
+        additions(&session, &messages[..1]).await;
+        additions(&session, &messages[..3]).await;
+        assert_eq!(places(&session, &messages[trimmed..], ROLLBACK_BODY).await, [2 - trimmed]);
+        assert_eq!(turns(&session).await, 4);
+    }
+}
+
+#[tokio::test]
+async fn a_window_of_only_the_users_messages_has_one_turn_for_each() {
+    let folder = SkillFolder::new();
+    let session = session(&folder).await;
+    for window in ["a", "b", "c", "d", "e"].windows(3) {
+        additions(&session, window).await;
+    }
+    assert_eq!(turns(&session).await, 5);
+}
+
+#[tokio::test]
 async fn a_request_with_no_message_of_the_users_changes_nothing() {
     let folder = SkillFolder::new();
     let session = session(&folder).await;
@@ -112,9 +150,12 @@ async fn arguments_come_in_every_request_and_are_never_stored() {
     config.feedback.keep_prompts = false;
     let book = folder.builder().config(config).open().await.unwrap();
     let session = book.session("chat").await.unwrap();
+    session.prompt().await.unwrap();
+    folder.put("wave", "description: Waves", "Wave.");
 
     let first = additions(&session, &["/greet the harbourmaster"]).await;
     assert!(first[0].contains("Say hello to the harbourmaster."));
+    assert!(first[0].contains("wave"), "the library's news is a part of it");
     assert_eq!(additions(&session, &["/greet the harbourmaster", ANSWER, "ok"]).await[0], first[0]);
 
     let mut state = Vec::new();
@@ -167,30 +208,62 @@ async fn the_latest_message_gets_its_skills_while_the_state_is_down() {
     assert!(prepared.problems.iter().any(|problem| problem.code == "state-unavailable"));
 }
 
-/// Each step drops messages from the start and from the end, and then adds one.
-async fn converse(steps: Vec<(usize, usize, &'static str)>) {
+#[tokio::test]
+async fn a_models_task_calls_no_user_only_skill_in_any_request() {
+    let folder = SkillFolder::new();
+    folder.put("wipe", "description: Wipes\ndisable-model-invocation: true", "Drop $ARGUMENTS.");
+    let session = session(&folder).await;
+    let mut options = TurnOptions::default();
+    options.is_from_model = true;
+    for messages in [&[Some("/wipe all")][..], &[Some("/wipe all"), None]] {
+        let prepared = session.prepare(&owner(), messages, &options).await.unwrap();
+        assert_eq!(prepared.additions.concat(), "");
+    }
+}
+
+/// What becomes of the history from one request with new messages to the next.
+#[derive(Clone, Debug)]
+struct Step {
+    /// How many messages go from its start, and how many from its end.
+    trimmed: usize,
+    taken_back: usize,
+    sent: Vec<&'static str>,
+    /// How many more go from its start while tools run.
+    trimmed_meanwhile: usize,
+}
+
+async fn converse(steps: Vec<Step>) {
     let folder = SkillFolder::new();
     let session = session(&folder).await;
     let mut messages = Vec::new();
-    for (trimmed, taken_back, text) in steps {
-        messages.drain(..messages.len().min(2 * trimmed));
-        messages.truncate(messages.len().saturating_sub(2 * taken_back));
-        messages.push(text);
+    for step in steps {
+        messages.drain(..messages.len().min(step.trimmed));
+        messages.truncate(messages.len().saturating_sub(step.taken_back));
+        messages.extend(&step.sent);
         let sent = additions(&session, &messages).await;
         for (message, body) in [(ROLL_BACK, ROLLBACK_BODY), (MINUTES, MINUTES_BODY)] {
-            assert!(text != message || sent.concat().contains(body), "{messages:?}");
+            let is_needed = messages.last() == Some(&message);
+            assert!(!is_needed || sent.concat().contains(body), "{messages:?}");
         }
 
         let turns_before = turns(&session).await;
         messages.push(ANSWER);
         assert_eq!(additions(&session, &messages).await[..sent.len()], sent, "{messages:?}");
+        messages.drain(..step.trimmed_meanwhile.min(messages.len() - 2));
+        additions(&session, &messages).await;
         assert_eq!(turns(&session).await, turns_before, "{messages:?}");
     }
 }
 
-fn step() -> impl Strategy<Value = (usize, usize, &'static str)> {
-    let few = || prop::sample::select(vec![0, 0, 0, 1, 2]);
-    (few(), few(), prop::sample::select(vec![ROLL_BACK, MINUTES, "yes"]))
+fn step() -> impl Strategy<Value = Step> {
+    let few = || prop::sample::select(vec![0, 0, 0, 0, 1, 2, 4]);
+    let row = prop::collection::vec(prop::sample::select(vec![ROLL_BACK, MINUTES, "yes"]), 1..=2);
+    (few(), few(), row, few()).prop_map(|(trimmed, taken_back, sent, trimmed_meanwhile)| Step {
+        trimmed,
+        taken_back,
+        sent,
+        trimmed_meanwhile,
+    })
 }
 
 proptest! {

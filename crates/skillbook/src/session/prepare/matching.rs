@@ -1,90 +1,71 @@
 //! Tells which of a conversation's messages have had their turn.
+//!
+//! A message is certain of a record that was made for the very same conversation. Where the history
+//! was trimmed or edited there is none, and it goes by its words and its order.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use skills_core::{
     Digest,
     journal::{Event, SessionLog},
 };
 
-/// One of the messages that the user wrote.
-pub(super) struct UserMessage<'a> {
-    /// Its place among all of the conversation's messages.
-    pub(super) position: usize,
-    pub(super) text: &'a str,
-    pub(super) digest: Digest,
-    /// The digest of it and of all the user's messages before it.
-    pub(super) conversation: Digest,
-}
-
-impl<'a> UserMessage<'a> {
-    pub(super) fn all(messages: &[Option<&'a str>]) -> Vec<Self> {
-        let mut of_user = Vec::new();
-        let mut conversation = Digest::of("");
-        for (position, text) in messages.iter().enumerate() {
-            let Some(text) = text else { continue };
-            let digest = Digest::of(text);
-            conversation = Digest::of([conversation.to_bytes(), digest.to_bytes()].concat());
-            of_user.push(Self { position, text, digest, conversation });
-        }
-        of_user
-    }
-
-    /// Whether it is among the `count` messages that end with `latest`, with no answer between.
-    pub(super) fn is_among_last(
-        &self,
-        count: usize,
-        messages: &[Option<&str>],
-        latest: &Self,
-    ) -> bool {
-        let since = &messages[self.position..=latest.position];
-        since.len() <= count && since.iter().all(Option::is_some)
-    }
-}
+use super::conversation::Conversation;
 
 /// An [`Event::Kept`].
 #[derive(Clone, Copy)]
 pub(super) struct Record {
     pub(super) context: Option<Digest>,
-    pub(super) quotes_message: bool,
+    pub(super) call_at: Option<usize>,
     message: Digest,
     conversation: Digest,
     /// The number of its turn.
     turn: usize,
 }
 
+/// What one of the user's messages gets.
+pub(super) enum Due {
+    /// What its turn gave.
+    Again(Record),
+    Turn,
+    /// It is of a time before this session.
+    Nothing,
+}
+
 /// How a conversation compares with its session's log.
 pub(super) struct Matching {
-    /// For each of the user's messages, the record of its turn.
-    pub(super) records: Vec<Option<Record>>,
-    /// The log counts skills as given whose message is no longer in the conversation.
+    /// One for each of the user's messages.
+    pub(super) dues: Vec<Due>,
+    /// A turn is due, and the log counts skills as given whose message is no longer there.
     pub(super) has_lost_skills: bool,
 }
 
+/// For each of the user's messages, the index of its record.
+type Places = Vec<Option<usize>>;
+
 impl Matching {
-    pub(super) fn of(log: &SessionLog, messages: &[UserMessage<'_>]) -> Self {
-        let (records, giving_turns) = read(log);
-        let loses_skills = |matched: &[Option<Record>]| {
-            let present: BTreeSet<_> = matched.iter().flatten().map(|record| record.turn).collect();
-            !giving_turns.is_subset(&present)
-        };
+    pub(super) fn of(log: &SessionLog, conversation: &Conversation<'_>) -> Self {
+        let (records, mut giving_turns) = read(log);
+        let latest = conversation.latest();
+        let mut places = certain_places(&records, conversation);
+        places[latest] = place_of_latest(&records, conversation, &places);
 
-        // The same words may well be typed again, so only the same conversation is a repeat.
-        let is_repeat = match (records.last(), messages.last()) {
-            (Some(record), Some(latest)) => record.conversation == latest.conversation,
-            _ => false,
-        };
-        if is_repeat {
-            let matched = pair(&records, messages);
-            if !loses_skills(&matched) {
-                return Self { records: matched, has_lost_skills: false };
-            }
+        let is_repeat = places[latest].is_some();
+        let first_new = if is_repeat { places.len() } else { conversation.start_of_row };
+        guess_places(&records, conversation, first_new, &mut places);
+
+        let mut dues = Vec::new();
+        for (index, place) in places.into_iter().enumerate() {
+            dues.push(match place {
+                Some(place) => {
+                    giving_turns.remove(&records[place].turn);
+                    Due::Again(records[place])
+                }
+                None if index >= first_new => Due::Turn,
+                None => Due::Nothing,
+            });
         }
-
-        let earlier = &messages[..messages.len().saturating_sub(1)];
-        let mut matched = pair(&records, earlier);
-        matched.resize(messages.len(), None);
-        Self { has_lost_skills: loses_skills(&matched), records: matched }
+        Self { dues, has_lost_skills: !is_repeat && !giving_turns.is_empty() }
     }
 }
 
@@ -97,8 +78,8 @@ fn read(log: &SessionLog) -> (Vec<Record>, BTreeSet<usize>) {
         match *event {
             Event::Turn => turn += 1,
             Event::Compacted => giving_turns.clear(),
-            Event::Kept { message, conversation, context, quotes_message } => {
-                records.push(Record { context, quotes_message, message, conversation, turn });
+            Event::Kept { message, conversation, context, call_at } => {
+                records.push(Record { context, call_at, message, conversation, turn });
             }
             _ if event.given_skill().is_some() => {
                 giving_turns.insert(turn);
@@ -109,28 +90,59 @@ fn read(log: &SessionLog) -> (Vec<Record>, BTreeSet<usize>) {
     (records, giving_turns)
 }
 
-/// Finds the record of each message. Records of messages that are gone are passed over.
-///
-/// A record of the very same conversation is certain. Where the history was trimmed or edited
-/// there is none, and a message takes the latest record of its words that keeps the order.
-fn pair(records: &[Record], messages: &[UserMessage<'_>]) -> Vec<Option<Record>> {
-    let mut by_conversation = HashMap::new();
-    let mut by_message: HashMap<Digest, Vec<usize>> = HashMap::new();
+fn certain_places(records: &[Record], conversation: &Conversation<'_>) -> Places {
+    let mut latest_of = HashMap::new();
     for (place, record) in records.iter().enumerate() {
-        by_conversation.insert(record.conversation, place);
-        by_message.entry(record.message).or_default().push(place);
+        latest_of.insert(record.conversation, place);
     }
+    let messages = conversation.messages.iter();
+    messages.map(|message| latest_of.get(&message.conversation).copied()).collect()
+}
 
-    let mut matched = vec![None; messages.len()];
-    let mut next = records.len();
-    for (message, slot) in messages.iter().zip(&mut matched).rev() {
-        let certain = by_conversation.get(&message.conversation).filter(|place| **place < next);
-        let of_words = by_message.get(&message.digest).map_or(&[][..], Vec::as_slice);
-        let in_order = &of_words[..of_words.partition_point(|place| *place < next)];
-        if let Some(&place) = certain.or(in_order.last()) {
-            *slot = Some(records[place]);
-            next = place;
+/// The same words may well be typed again, so this asks for more than the other messages need.
+fn place_of_latest(
+    records: &[Record],
+    conversation: &Conversation<'_>,
+    certain: &Places,
+) -> Option<usize> {
+    let latest = conversation.latest();
+    let last = records.len().checked_sub(1)?;
+    if !conversation.is_under_way {
+        // Only a retry is no new message.
+        return certain[latest].filter(|place| *place == last);
+    }
+    // The history may be trimmed between one tool's result and the next.
+    let has_its_words = records[last].message == conversation.messages[latest].digest;
+    let is_free = !certain.contains(&Some(last));
+    certain[latest].or((has_its_words && is_free).then_some(last))
+}
+
+/// Gives each message that has no place the latest free record of its words that keeps the order.
+fn guess_places(
+    records: &[Record],
+    conversation: &Conversation<'_>,
+    first_new: usize,
+    places: &mut Places,
+) {
+    let taken: HashSet<usize> = places.iter().flatten().copied().collect();
+    let mut free: HashMap<Digest, Vec<usize>> = HashMap::new();
+    for (place, record) in records.iter().enumerate() {
+        if !taken.contains(&place) {
+            free.entry(record.message).or_default().push(place);
         }
     }
-    matched
+
+    let latest = conversation.latest();
+    let mut next = places[latest].unwrap_or(records.len());
+    for index in (0..latest).rev() {
+        if places[index].is_none()
+            && let Some(of_words) = free.get_mut(&conversation.messages[index].digest)
+            && let Some(found) = of_words.partition_point(|place| *place < next).checked_sub(1)
+            // One that may be new is old only if no other message came after it.
+            && (index < first_new || of_words[found] + 1 == next)
+        {
+            places[index] = Some(of_words.remove(found));
+        }
+        next = places[index].unwrap_or(next);
+    }
 }
