@@ -6,12 +6,18 @@
 
 use std::{
     io, mem,
-    sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak},
+    sync::{
+        Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak,
+        mpsc::{self, RecvTimeoutError},
+    },
     time::Duration,
 };
 
-use pyo3::prelude::*;
-use tokio::runtime::{Builder, Handle};
+use pyo3::{exceptions::PyRuntimeError, prelude::*};
+use tokio::{
+    runtime::{Builder, Handle},
+    time::timeout,
+};
 
 use crate::book::Book;
 
@@ -22,7 +28,10 @@ const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(5);
 
 #[pyclass(frozen, module = "skillbook._native")]
 #[derive(Default)]
-pub(crate) struct Runtime {
+pub(crate) struct Runtime(Arc<Shared>);
+
+#[derive(Default)]
+struct Shared {
     state: Mutex<State>,
     changed: Condvar,
 }
@@ -37,11 +46,8 @@ struct State {
     pauses: usize,
 }
 
-/// One request that is running.
-struct Running<'a> {
-    runtime: &'a Runtime,
-    handle: Handle,
-}
+/// Counts one request as running.
+struct Running(Arc<Shared>);
 
 #[pymethods]
 impl Runtime {
@@ -51,18 +57,17 @@ impl Runtime {
     }
 
     fn ask(&self, py: Python<'_>, book: &Book, request: &[u8]) -> PyResult<String> {
-        let request = String::from_utf8_lossy(request);
+        let request = String::from_utf8_lossy(request).into_owned();
+        let book = Arc::clone(&book.0);
         py.detach(|| {
-            let running = self.begin(book)?;
-            let handle = &running.handle;
-            // An interrupted request is dropped, and may then hand work to the runtime.
-            let _context = handle.enter();
-            let mut answer = Box::pin(book.0.ask(&request));
-            loop {
-                match handle.block_on(tokio::time::timeout(SIGNAL_INTERVAL, &mut answer)) {
-                    Ok(answer) => return Ok(answer),
-                    Err(_) => check_signals()?,
-                }
+            let (handle, running) = self.begin(&book)?;
+            let mut answer = Box::pin(async move {
+                let _running = running;
+                book.ask(&request).await
+            });
+            match handle.block_on(async { timeout(SIGNAL_INTERVAL, &mut answer).await }) {
+                Ok(answer) => Ok(answer),
+                Err(_) => finish_among_signals(&handle, answer),
             }
         })
     }
@@ -70,9 +75,9 @@ impl Runtime {
     /// Comes to rest, and holds new requests back until [`resume`](Self::resume).
     fn pause(&self, py: Python<'_>) {
         py.detach(|| {
-            let mut state = self.state();
+            let mut state = self.0.state();
             state.pauses += 1;
-            let mut state = self.wait_while(state, |state| state.requests > 0);
+            let mut state = self.0.wait_while(state, |state| state.requests > 0);
             let Some(threads) = state.threads.take() else { return };
             for book in state.books.drain(..).filter_map(|book| book.upgrade()) {
                 threads.block_on(book.close());
@@ -83,35 +88,37 @@ impl Runtime {
 
     fn resume(&self, py: Python<'_>) {
         py.detach(|| {
-            let mut state = self.state();
+            let mut state = self.0.state();
             state.pauses = state.pauses.saturating_sub(1);
-            self.changed.notify_all();
+            self.0.changed.notify_all();
         });
     }
 }
 
 impl Runtime {
-    fn begin(&self, book: &Book) -> io::Result<Running<'_>> {
-        let mut state = self.wait_while(self.state(), |state| state.pauses > 0);
+    fn begin(&self, book: &Arc<skillbook_bindings::Book>) -> io::Result<(Handle, Running)> {
+        let mut state = self.0.wait_while(self.0.state(), |state| state.pauses > 0);
         let threads = match &mut state.threads {
             Some(threads) => threads,
-            // A request runs on its caller's thread. The worker is for timers, sockets and the
-            // tasks that outlive a request.
+            // A request runs on its caller's thread. The worker is for timers, sockets, long
+            // requests and the tasks that outlive one.
             none => {
                 none.insert(Builder::new_multi_thread().worker_threads(1).enable_all().build()?)
             }
         };
         let handle = threads.handle().clone();
 
-        let book = Arc::downgrade(&book.0);
+        let book = Arc::downgrade(book);
         if !state.books.iter().any(|known| known.ptr_eq(&book)) {
             state.books.retain(|known| known.strong_count() > 0);
             state.books.push(book);
         }
         state.requests += 1;
-        Ok(Running { runtime: self, handle })
+        Ok((handle, Running(Arc::clone(&self.0))))
     }
+}
 
+impl Shared {
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -125,6 +132,28 @@ impl Runtime {
     }
 }
 
+/// Leaves a long request to the worker, and runs the handlers of signals meanwhile.
+///
+/// A handler may close the book or fork, and both wait for the request. On the handler's own thread
+/// that would never end.
+fn finish_among_signals(
+    handle: &Handle,
+    answer: impl Future<Output = String> + Send + 'static,
+) -> PyResult<String> {
+    let (sender, receiver) = mpsc::channel();
+    let task = handle.spawn(async move { sender.send(answer.await) });
+    loop {
+        check_signals().inspect_err(|_| task.abort())?;
+        match receiver.recv_timeout(SIGNAL_INTERVAL) {
+            Ok(answer) => return Ok(answer),
+            Err(RecvTimeoutError::Timeout) => {}
+            Err(RecvTimeoutError::Disconnected) => {
+                return Err(PyRuntimeError::new_err("Skillbook panicked; see standard error"));
+            }
+        }
+    }
+}
+
 /// Raises `KeyboardInterrupt`, or whatever else a signal's handler does.
 fn check_signals() -> PyResult<()> {
     #[expect(clippy::redundant_closure_for_method_calls, reason = "it must suit any lifetime")]
@@ -132,17 +161,16 @@ fn check_signals() -> PyResult<()> {
     checked.unwrap_or(Ok(()))
 }
 
-impl Drop for Running<'_> {
+impl Drop for Running {
     fn drop(&mut self) {
-        self.runtime.state().requests -= 1;
-        self.runtime.changed.notify_all();
+        self.0.state().requests -= 1;
+        self.0.changed.notify_all();
     }
 }
 
 /// It is dropped at exit, or in a child that has none of its threads. Neither can wait for them.
-impl Drop for Runtime {
+impl Drop for State {
     fn drop(&mut self) {
-        let state = self.state.get_mut().unwrap_or_else(PoisonError::into_inner);
-        mem::forget(state.threads.take());
+        mem::forget(self.threads.take());
     }
 }

@@ -69,6 +69,34 @@ def test_a_signal_such_as_ctrl_c_ends_a_call_that_still_waits(server, book):
     assert in_child(lambda: book.session("chat").turn(OWNER, ROLL_BACK)) == 0
 
 
+@forking
+@pytest.mark.parametrize("does", ["close", "fork"])
+def test_a_signals_handler_may_do_what_waits_for_the_call(skills, does):
+    def child():
+        with socket.create_server(("127.0.0.1", 0)) as listener:
+            url = f"postgres://u@127.0.0.1:{listener.getsockname()[1]}/db?sslmode=disable"
+            book = Skillbook([skills], state=url)
+
+            def handle_signal(number, frame):
+                refuse(listener, "said by the handler")
+                if does == "close":
+                    book.close()
+                else:
+                    assert in_child(lambda: None) == 0
+
+            def send_signal():
+                select.select([listener], [], [])
+                os.kill(os.getpid(), signal.SIGUSR1)
+
+            signal.signal(signal.SIGUSR1, handle_signal)
+            threading.Thread(target=send_signal, daemon=True).start()
+            with pytest.raises(SkillbookError, match="said by the handler"):
+                book.session("chat").compacted()
+
+    # A child that hangs is ended by its alarm.
+    assert in_child(child) == 0
+
+
 def in_child(work, fork=None):
     """The exit status of a forked process that does `work`."""
     child = (fork or os.fork)()
