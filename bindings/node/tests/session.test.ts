@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -34,6 +35,20 @@ test("a call takes an object or JSON text, and the model's mistakes are replies"
   for (const input of [{ name: "absent" }, '{"name": ', undefined]) {
     assert.equal((await session.call(OWNER, "load_skill", input)).ok, false);
   }
+});
+
+test("a subagent has its own record, and not the person's rights", async (t) => {
+  const { book, skills } = await library(t);
+  mkdirSync(join(skills, "wipe"));
+  const wipe = "---\ndescription: Wipes\ndisable-model-invocation: true\n---\nDrop all tables.";
+  writeFileSync(join(skills, "wipe", "SKILL.md"), wipe);
+  const session = await book.session("chat");
+  const subagent = await session.subagent("one");
+  for (const each of [session, subagent]) {
+    assert.deepEqual((await each.turn(OWNER, ROLL_BACK)).skills, ["rollback"]);
+  }
+  assert.deepEqual((await subagent.turn(OWNER, "/wipe")).skills, []);
+  assert.deepEqual((await session.turn(OWNER, "/wipe")).skills, ["wipe"]);
 });
 
 test("memory is the speaker's own, and can be withheld", async (t) => {

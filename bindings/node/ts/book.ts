@@ -23,7 +23,8 @@ export class Skillbook {
 
   /** The conversation that you call `id`, whether it is new or began in another process. */
   async session(id: string, options: SessionOptions = {}): Promise<Session> {
-    return new Session(this.#bridge, id, options);
+    const ofTurns = { withhold_memory: options.withholdMemory ?? false, is_from_model: false };
+    return new Session(this.#bridge, id, options.consent, ofTurns);
   }
 
   /** Teaches recall, on the word of an owner or admin, which skills these messages need. */

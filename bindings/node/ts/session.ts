@@ -6,13 +6,17 @@ import type {
   Prompt,
   Rated,
   Reply,
-  SessionOptions,
   Speaker,
   Thumb,
   ToolFormat,
   ToolShapes,
   Turn,
 } from "./values.js";
+
+interface TurnOptions {
+  withhold_memory: boolean;
+  is_from_model: boolean;
+}
 
 /**
  * One conversation, from `Skillbook.session`. It costs nothing to make.
@@ -25,13 +29,24 @@ export class Session {
   readonly id: string;
   readonly #bridge: Bridge;
   readonly #consent: Consent | undefined;
-  readonly #turnOptions: { withhold_memory: boolean };
+  readonly #options: TurnOptions;
 
-  constructor(bridge: Bridge, id: string, options: SessionOptions) {
+  constructor(bridge: Bridge, id: string, consent: Consent | undefined, options: TurnOptions) {
     this.id = id;
     this.#bridge = bridge;
-    this.#consent = options.consent;
-    this.#turnOptions = { withhold_memory: options.withholdMemory ?? false };
+    this.#consent = consent;
+    this.#options = options;
+  }
+
+  /**
+   * The conversation of a subagent that this one starts. Give each task an id of its own.
+   *
+   * A model writes its messages. So they teach nothing, get no memory, and cannot call a skill that
+   * only a person may call.
+   */
+  async subagent(id: string): Promise<Session> {
+    const options = { withhold_memory: true, is_from_model: true };
+    return new Session(this.#bridge, `${this.id}/${id}`, this.#consent, options);
   }
 
   /**
@@ -46,7 +61,7 @@ export class Session {
 
   /** Recalls the skills that fit the message, and are new to this conversation. */
   async turn(speaker: Speaker, message: string): Promise<Turn> {
-    const turn = await this.#ask<Turn>("turn", { speaker, message, ...this.#turnOptions });
+    const turn = await this.#ask<Turn>("turn", { speaker, message, options: this.#options });
     this.#bridge.report(turn.problems);
     return turn;
   }
@@ -59,7 +74,7 @@ export class Session {
    * request.
    */
   async prepare(speaker: Speaker, messages: readonly (string | null)[]): Promise<Prepared> {
-    const parameters = { speaker, messages, ...this.#turnOptions };
+    const parameters = { speaker, messages, options: this.#options };
     const prepared = await this.#ask<Prepared>("prepare", parameters);
     this.#bridge.report(prepared.problems);
     return prepared;

@@ -54,7 +54,7 @@ class Skillbook:
             consent: Asks a person about the model's changes. Without it, they wait as proposals.
             withhold_memory: Leave the speaker's memory out, since others can read along.
         """
-        return Session(self._bridge, id, consent, withhold_memory)
+        return Session(self._bridge, id, consent, withhold_memory=withhold_memory)
 
     def teach(self, speaker: Speaker, examples: Iterable[Example]) -> Taught:
         """Teaches recall, on the word of an owner or admin, which skills these messages need."""

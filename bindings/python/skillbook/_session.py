@@ -31,17 +31,37 @@ class Session:
     """
 
     def __init__(
-        self, bridge: Bridge, id: str, consent: Consent | None, withhold_memory: bool
+        self,
+        bridge: Bridge,
+        id: str,
+        consent: Consent | None,
+        *,
+        withhold_memory: bool,
+        is_from_model: bool = False,
     ) -> None:
         self._bridge = bridge
         self._id = id
         self._consent = consent
-        self._withhold_memory = withhold_memory
+        self._options = {"withhold_memory": withhold_memory, "is_from_model": is_from_model}
 
     @property
     def id(self) -> str:
         """Your name for the conversation."""
         return self._id
+
+    def subagent(self, id: str) -> "Session":
+        """The conversation of a subagent that this one starts. Give each task an id of its own.
+
+        A model writes its messages. So they teach nothing, get no memory, and cannot call a skill
+        that only a person may call.
+        """
+        return Session(
+            self._bridge,
+            f"{self._id}/{id}",
+            self._consent,
+            withhold_memory=True,
+            is_from_model=True,
+        )
 
     def prompt(self, speaker: Speaker | None = None) -> Prompt:
         """The system prompt. Every call gives the same text, so that providers can cache it.
@@ -53,9 +73,7 @@ class Session:
 
     def turn(self, speaker: Speaker, message: str) -> Turn:
         """Recalls the skills that fit the message, and are new to this conversation."""
-        turn = self._ask(
-            "turn", speaker=speaker, message=message, withhold_memory=self._withhold_memory
-        )
+        turn = self._ask("turn", speaker=speaker, message=message, options=self._options)
         problems = self._bridge.problems(turn)
         return Turn(**turn, problems=problems)
 
@@ -66,9 +84,7 @@ class Session:
         wrote, and `None` for each of the others. A message gets one turn, and then the same
         context in every request.
         """
-        prepared = self._ask(
-            "prepare", speaker=speaker, messages=messages, withhold_memory=self._withhold_memory
-        )
+        prepared = self._ask("prepare", speaker=speaker, messages=messages, options=self._options)
         problems = self._bridge.problems(prepared)
         return Prepared(**prepared, problems=problems)
 

@@ -15,6 +15,7 @@ from langchain.agents.middleware import (
 )
 from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage, ToolMessage
 from langchain_core.tools import BaseTool, StructuredTool, ToolException
+from langgraph.config import get_config
 from langgraph.runtime import Runtime, get_runtime
 from langgraph.types import Command
 
@@ -25,12 +26,16 @@ __all__ = ["SkillbookMiddleware"]
 _ToolResult = ToolMessage | Command[Any]
 _Message = TypeVar("_Message", bound=BaseMessage)
 
+# Middleware marks the human messages that it writes itself: summaries, and a tool's video frames.
+_MARKS_OF_MIDDLEWARE = {"lc_source", "read_file_media_result"}
+
 
 class SkillbookMiddleware(AgentMiddleware[Any, Any]):
     """Adds the prompt, each message's skills and the tools to every request to the model.
 
     The agent's own messages are left as they are. Where one agent serves many conversations, give
-    functions that take the run's `Runtime`, and return its session and its speaker.
+    functions that take the run's `Runtime`, and return its session and its speaker. In a subagent
+    of deepagents, each task gets a `Session.subagent`.
     """
 
     def __init__(
@@ -77,7 +82,8 @@ class SkillbookMiddleware(AgentMiddleware[Any, Any]):
     def _run(self) -> "_Run":
         session = self._session(get_runtime()) if callable(self._session) else self._session
         speaker = self._speaker(get_runtime()) if callable(self._speaker) else self._speaker
-        return _Run(session, speaker)
+        task = _subagents_task()
+        return _Run(session.subagent(task) if task else session, speaker)
 
 
 @dataclass(frozen=True)
@@ -112,6 +118,16 @@ class _Run:
         )
 
 
+def _subagents_task() -> str | None:
+    """An id that is the same in all of one task's steps, if this is a subagent of deepagents."""
+    run = get_config().get("configurable", {})
+    if run.get("ls_agent_type") != "subagent":
+        return None
+    # The last part is the step's own. Those before it are of the tool call that started the task.
+    task, _, _ = str(run["checkpoint_ns"]).rpartition("|")
+    return task
+
+
 def _content(reply: Reply) -> str:
     if not reply.ok:
         raise ToolException(reply.content)
@@ -126,8 +142,8 @@ def _with_tool(request: ToolCallRequest, tools: list[BaseTool]) -> ToolCallReque
 
 
 def _typed_text(message: BaseMessage) -> str | None:
-    # Middleware marks the human messages that it writes itself, such as summaries.
-    if isinstance(message, HumanMessage) and "lc_source" not in message.additional_kwargs:
+    is_of_middleware = not _MARKS_OF_MIDDLEWARE.isdisjoint(message.additional_kwargs)
+    if isinstance(message, HumanMessage) and not is_of_middleware:
         return message.text
     return None
 

@@ -8,8 +8,9 @@ result = await Runner.run(agent, message, run_config=config)
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from agents import FunctionTool, Tool, TResponseInputItem
+from agents import Agent, FunctionTool, Tool, ToolOriginType, TResponseInputItem
 from agents.run import CallModelData, ModelInputData
+from agents.tool import get_function_tool_origin
 from agents.tool_context import ToolContext
 
 from . import Session, Speaker
@@ -29,10 +30,16 @@ def input_filter(
     """Adds the prompt and each message's skills to every request to the model.
 
     Give it to `RunConfig` as `call_model_input_filter`. The run's own items are left as they are.
+    So is the run of an agent that is another's tool, which inherits the `RunConfig`.
     """
+    subagents: set[str] = set()
 
     async def add_skills(call: CallModelData[Any]) -> ModelInputData:
         request = call.model_data
+        if call.agent.name in subagents:
+            return request
+        subagents.update(_agents_among_tools(call.agent))
+
         prompt = await session.aprompt(speaker)
         prepared = await session.aprepare(speaker, map(_typed_text, request.input))
         items: list[TResponseInputItem] = []
@@ -44,6 +51,15 @@ def input_filter(
         return ModelInputData(input=items, instructions=instructions or None)
 
     return add_skills
+
+
+def _agents_among_tools(agent: Agent[Any]) -> set[str]:
+    names = set()
+    for tool in agent.tools:
+        origin = get_function_tool_origin(tool) if isinstance(tool, FunctionTool) else None
+        if origin and origin.type is ToolOriginType.AGENT_AS_TOOL and origin.agent_name:
+            names.add(origin.agent_name)
+    return names
 
 
 def _tool(session: Session, speaker: Speaker, function: dict[str, Any]) -> FunctionTool:

@@ -129,3 +129,35 @@ def test_a_skill_comes_again_after_a_summary_which_is_no_message_of_the_users(bo
     assert model.times_sent("They talked.") == [0, 1]
     assert model.times_sent(ROLLBACK_BODY) == [1, 1]
     assert turns() == 2
+
+
+def test_a_summary_between_the_results_of_tools_gives_no_second_turn(book, turns):
+    steps = [calls("load_skill", {"name": "minutes"}), calls("list_skills", {}), "Done."]
+    model = scripted("Hello.", *steps)
+    summarizer = SummarizationMiddleware(
+        scripted("They talked.", "They went on."), trigger=("messages", 5), keep=("messages", 3)
+    )
+    middleware = [summarizer, SkillbookMiddleware(book.session("chat"), OWNER)]
+    agent = create_agent(model, middleware=middleware, checkpointer=InMemorySaver())
+    say(agent, "hello")
+    say(agent, ROLL_BACK)
+    assert model.times_sent("They talked.")[2] == model.times_sent(ROLLBACK_BODY)[2] == 1
+    assert turns() == 2
+
+
+@pytest.mark.filterwarnings("ignore:.*beta")
+@pytest.mark.parametrize("mode", ["isolated", "fork"])
+def test_each_task_of_a_subagent_has_a_session_of_its_own(book, program, mode):
+    middleware = SkillbookMiddleware(book.session("chat"), OWNER)
+    task = {"subagent_type": "clerk", "description": "/minutes"}
+    load = {"name": "rollback"}
+    clerk = scripted(calls("load_skill", load), "Done.", "Done.")
+    model = scripted(calls("task", task), calls("task", task), "Done.")
+    subagent = {"name": "clerk", "description": "Writes", "model": clerk, "mode": mode}
+    if mode == "isolated":
+        subagent |= {"middleware": [middleware], "system_prompt": "Be brief."}
+    say(create_deep_agent(model, middleware=[middleware], subagents=[subagent]), "hello")
+
+    assert clerk.times_sent(MINUTES_BODY) == [1, 1, 1]
+    assert model.times_sent(MINUTES_BODY) == [0, 0, 0]
+    assert len(program("log", "--session", "chat")["turns"]) == 1

@@ -14,8 +14,8 @@ DONE = [assistant_message("Done.")]
 LOAD = [function_call("load_skill", {"name": "minutes", "resource": None}, call_id="load")]
 
 
-def say(model, chat, message, is_streamed=False, **options):
-    tools = function_tools(chat, OWNER)
+def say(model, chat, message, is_streamed=False, own_tools=(), **options):
+    tools = [*function_tools(chat, OWNER), *own_tools]
     agent = Agent(name="assistant", instructions="Be brief.", model=model, tools=tools)
     config = RunConfig(call_model_input_filter=input_filter(chat, OWNER), tracing_disabled=True)
 
@@ -66,6 +66,22 @@ def test_where_the_server_keeps_the_history_a_skill_is_sent_once(book, turns):
     say(model, book.session("chat"), ROLL_BACK, conversation_id="kept")
     assert times_sent(model, ROLLBACK_BODY) == times_sent(model, f'"{ROLL_BACK}"') == [1, 0]
     assert turns() == 1
+
+
+@pytest.mark.parametrize("has_own_filter", [False, True])
+def test_an_agent_that_is_a_tool_has_skills_only_by_its_own_filter(book, turns, has_own_filter):
+    chat = book.session("chat")
+    own = RunConfig(call_model_input_filter=input_filter(chat.subagent("clerk"), OWNER))
+    own.tracing_disabled = True
+    clerk = Agent(name="clerk", model=ScriptedModel([DONE]))
+    tool = clerk.as_tool("ask", "Asks the clerk", run_config=own if has_own_filter else None)
+    task = function_call("ask", {"input": "write the minutes of the meeting"}, call_id="task")
+    model = ScriptedModel([[task], DONE])
+    say(model, chat, ROLL_BACK, own_tools=[tool])
+
+    assert times_sent(model, ROLLBACK_BODY) == [1, 1]
+    assert times_sent(clerk.model, MINUTES_BODY) == [int(has_own_filter)]
+    assert turns() == 1 + has_own_filter
 
 
 def test_a_picture_stays_with_its_message(book):

@@ -77,6 +77,18 @@ def test_memory_is_the_speakers_own_and_can_be_withheld(book):
     assert shared.prepare(OWNER, ["hello"]).additions == [""]
 
 
+def test_a_subagent_has_its_own_record_and_not_the_persons_rights(book, skills):
+    (skills / "wipe").mkdir()
+    wipe = "---\ndescription: Wipes\ndisable-model-invocation: true\n---\nDrop all tables."
+    (skills / "wipe" / "SKILL.md").write_text(wipe)
+    session = book.session("chat")
+    for each in [session, session.subagent("one"), session.subagent("two")]:
+        assert each.turn(OWNER, ROLL_BACK).skills == ["rollback"]
+    task = session.subagent("one").turn(OWNER, "/wipe")
+    assert (task.skills, task.memory) == ([], "")
+    assert session.turn(OWNER, "/wipe").skills == ["wipe"]
+
+
 def test_a_thumb_is_recorded_with_the_answer(book, program):
     session = book.session("chat")
     session.turn(OWNER, ROLL_BACK)
@@ -185,9 +197,6 @@ def test_the_async_forms_do_the_same(skills):
 @pytest.mark.parametrize("kind", [Skillbook, Session])
 def test_every_blocking_method_has_an_async_twin_with_its_signature(kind):
     for name, method in inspect.getmembers(kind, inspect.isfunction):
-        if (
-            not name.startswith("_")
-            and name != "session"
-            and not inspect.iscoroutinefunction(method)
-        ):
+        is_instant = name in {"session", "subagent"}
+        if not (name.startswith("_") or is_instant or inspect.iscoroutinefunction(method)):
             assert inspect.signature(getattr(kind, f"a{name}")) == inspect.signature(method)

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use skillbook::{
-    Skillbook, Speaker, Taught, TurnOptions,
+    Skillbook, Speaker, Taught,
     skills_core::{Problem, text::one_line, tool::Reply},
     skills_feedback::Rated,
 };
@@ -24,17 +24,15 @@ pub(crate) async fn to(request: Request, book: &Skillbook) -> Result<Value, Fail
                 None => json!(session.prompt().await?),
             }
         }
-        Request::Turn { session, speaker, message, withhold_memory } => {
+        Request::Turn { session, speaker, message, options } => {
             let session = book.session(session.0).await?;
-            let options = turn_options(withhold_memory);
-            let turn = session.turn_with(&speaker.into(), &message, &options).await?;
+            let turn = session.turn_with(&speaker.into(), &message, &options.into()).await?;
             with_failures(json!(turn), &turn.problems)
         }
-        Request::Prepare { session, speaker, messages, withhold_memory } => {
+        Request::Prepare { session, speaker, messages, options } => {
             let session = book.session(session.0).await?;
             let messages: Vec<_> = messages.iter().map(Option::as_deref).collect();
-            let options = turn_options(withhold_memory);
-            let prepared = session.prepare(&speaker.into(), &messages, &options).await?;
+            let prepared = session.prepare(&speaker.into(), &messages, &options.into()).await?;
             with_failures(json!(prepared), &prepared.problems)
         }
         Request::Tools { session, speaker, format } => {
@@ -64,12 +62,6 @@ pub(crate) async fn to(request: Request, book: &Skillbook) -> Result<Value, Fail
             rated(&session.rate(&speaker.into(), thumb.into(), &note).await?)
         }
     })
-}
-
-fn turn_options(withhold_memory: bool) -> TurnOptions {
-    let mut options = TurnOptions::default();
-    options.withhold_memory = withhold_memory;
-    options
 }
 
 /// Some providers send the arguments as JSON text. If that is broken, it is the model's mistake,

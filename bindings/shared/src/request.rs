@@ -23,13 +23,13 @@ pub(crate) enum Request {
         session: Id,
         speaker: Person,
         message: String,
-        withhold_memory: bool,
+        options: TurnOptions,
     },
     Prepare {
         session: Id,
         speaker: Person,
         messages: Vec<Option<String>>,
-        withhold_memory: bool,
+        options: TurnOptions,
     },
     Tools {
         session: Id,
@@ -88,6 +88,21 @@ pub(crate) struct Person {
 impl From<Person> for Speaker {
     fn from(person: Person) -> Self {
         Self::new(person.id.0, person.role)
+    }
+}
+
+#[derive(Deserialize)]
+pub(crate) struct TurnOptions {
+    withhold_memory: bool,
+    is_from_model: bool,
+}
+
+impl From<TurnOptions> for skillbook::TurnOptions {
+    fn from(given: TurnOptions) -> Self {
+        let mut options = Self::default();
+        options.withhold_memory = given.withhold_memory;
+        options.is_from_model = given.is_from_model;
+        options
     }
 }
 
