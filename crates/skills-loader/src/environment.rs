@@ -49,9 +49,9 @@ impl Environment {
         Self {
             home: folders.as_ref().map(|folders| folders.home_dir().to_owned()),
             config_dir: folders.as_ref().map(BaseStrategy::config_dir),
-            own: bases.as_ref().map(|bases| OwnFolders::new(Platform::CURRENT, bases)),
-            state_dir: bases.map(|bases| bases.state),
+            state_dir: folders.as_ref().map(|f| f.state_dir().unwrap_or_else(|| f.data_dir())),
             cache_dir: folders.as_ref().map(BaseStrategy::cache_dir),
+            own: bases.map(|bases| OwnFolders::new(Platform::CURRENT, &bases)),
             variables: env::vars_os().map(|(name, value)| (key(&name), value)).collect(),
             ..Self::new(".")
         }

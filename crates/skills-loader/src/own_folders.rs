@@ -30,7 +30,8 @@ impl OwnFolders {
             }
             Platform::Windows => Self {
                 state: state_on_windows(&bases.data, &bases.state),
-                program: bases.state.join("Programs").join(NAME),
+                // Not in `Programs`, where a user may well unpack the archive.
+                program: bases.state.join("skillbook-program"),
             },
         }
     }
@@ -61,7 +62,7 @@ mod tests {
             fs::create_dir_all(path.parent().unwrap()).unwrap();
             fs::write(path, "").unwrap();
         };
-        assert_eq!(folders().program, home.path().join("Local/Programs/skillbook"));
+        assert_eq!(folders().program, home.path().join("Local/skillbook-program"));
 
         write("Roaming/skillbook/config.toml");
         assert_eq!(folders().state, home.path().join("Local/skillbook-state"));

@@ -23,6 +23,9 @@ const IN_NODE: &str = "import { Skillbook } from 'skillbook';
 const session = await (await Skillbook.open()).session('chat');
 console.log((await session.turn({ id: 'u1', role: 'owner' }, process.argv[1])).context);";
 
+/// The hook must outlast these.
+const TRANSIENT: [&str; 4] = ["home/.cache", "home/.npm", "home/env", "project/node_modules"];
+
 /// Installs a package, tries its library if it can be imported, and gives the `skillbook` command.
 type Way = fn(&Home, &Packages, &Path) -> Result<Vec<String>>;
 
@@ -108,9 +111,9 @@ fn try_program(home: &Home, packages: &Packages, command: &[String]) -> Result<(
     ensure!(hits["hits"][0]["name"] == ROLLBACK.name, "the program recalled {hits}");
     ask(&["setup", "claude"])?;
 
-    for cache in ["home/.cache", "home/.npm", "project/node_modules"].map(|it| home.path(it)) {
-        if cache.exists() {
-            fs::remove_dir_all(cache)?;
+    for transient in TRANSIENT.map(|folder| home.path(folder)) {
+        if transient.exists() {
+            fs::remove_dir_all(transient)?;
         }
     }
     // With no launcher before it, the hook is as quick as the native program.

@@ -60,27 +60,26 @@ impl Setup {
         }
         let copy = request.copy_step(&hosts);
 
-        let mut documents = Vec::new();
         for (host, plan) in &plans {
             if !self.dry_run {
                 plan.apply()?;
             }
-            if app.json {
-                documents.push(self.document(*host, plan, copy.as_ref()));
-            } else {
+            if !app.json {
                 self.print(plan)?;
             }
             if !self.remove {
                 self.follow_up(app, *host, plan).await;
             }
         }
-        if let Some(copy) = copy.filter(|_| !app.json) {
-            self.print_copy(&copy)?;
-        }
-        match &documents[..] {
-            [] => {}
-            [document] if self.host.is_some() => output::json(document)?,
-            _ => output::json(&json!({"hosts": documents}))?,
+        let copy = copy.and_then(|copy| self.unless_failed(copy));
+        if app.json {
+            let describe = |(host, plan): &(_, _)| self.document(*host, plan, copy.as_ref());
+            match &plans.iter().map(describe).collect::<Vec<_>>()[..] {
+                [document] if self.host.is_some() => output::json(document)?,
+                documents => output::json(&json!({"hosts": documents}))?,
+            }
+        } else if let Some(copy) = &copy {
+            self.print_copy(copy)?;
         }
         if self.remove {
             return Ok(Answer::Yes);
@@ -166,6 +165,19 @@ impl Setup {
             }
         }
         Ok(())
+    }
+
+    /// A copy that cannot be deleted harms no set-up, so that is only a warning.
+    fn unless_failed(&self, copy: CopyStep) -> Option<CopyStep> {
+        if self.dry_run || copy.reason.is_some() || !copy.path.exists() {
+            return Some(copy);
+        }
+        output::warning(&format!(
+            "no agent needs {} any more, but it cannot be deleted; close what still runs it, \
+             and delete it",
+            copy.path.display()
+        ));
+        None
     }
 
     fn print_copy(&self, copy: &CopyStep) -> Result<()> {

@@ -107,6 +107,33 @@ fn the_copy_stays_for_a_profile_that_this_run_does_not_see() {
 }
 
 #[test]
+fn a_program_that_the_user_put_in_the_copys_place_stays() {
+    let sandbox = Sandbox::new();
+    let program = install(&sandbox, COPY.trim_end_matches("/skillbook"));
+    run(&sandbox, &program, &["setup", "claude"]).assert_says(0, &[]);
+    assert_eq!(registered(&sandbox), program);
+    run(&sandbox, &program, &["setup", "claude", "--remove"]).assert_says(0, &[]);
+    assert!(program.exists());
+}
+
+#[test]
+fn a_copy_that_cannot_be_deleted_fails_no_removal_and_goes_later() {
+    let sandbox = Sandbox::new();
+    run(&sandbox, &install(&sandbox, IN_UVX), &["setup", "claude"]).assert_says(0, &[]);
+    let copy = sandbox.path(COPY);
+    fs::remove_file(&copy).unwrap();
+    fs::create_dir(&copy).unwrap();
+    let removal = sandbox.run(&["setup", "claude", "--remove", "--json"]);
+    removal.assert_says(0, &["cannot be deleted"]);
+    assert!(removal.json()["copy"].is_null());
+
+    fs::remove_dir(&copy).unwrap();
+    sandbox.write(COPY, "");
+    assert_eq!(sandbox.json(&["setup", "claude", "--remove"])["copy"]["removed"], true);
+    assert!(!copy.exists());
+}
+
+#[test]
 fn a_link_on_path_serves_for_a_folder_of_one_version_but_not_for_a_cache() {
     for (folder, expected) in [("home/Cellar/0.1.0", "home/bin/skillbook"), (IN_UVX, COPY)] {
         let sandbox = Sandbox::new();

@@ -20,7 +20,7 @@ use crate::{Host, draft, settings::SettingsFile};
 pub struct CopyStep {
     /// The copy.
     pub path: PathBuf,
-    /// Why the hosts need it, or `None` if none does any more, and it is removed.
+    /// Why the hosts need it, or `None` if none does any more, and it is removed if it can be.
     pub reason: Option<Transience>,
     /// Whether it was not yet as it should be.
     pub is_change: bool,
@@ -71,7 +71,11 @@ impl Setup {
             return Ok(());
         }
         users.remove(&folder);
-        if users.is_empty() { copy.remove() } else { copy.note_users(&users) }
+        if users.is_empty() && copy.remove().is_ok() {
+            return Ok(());
+        }
+        // Windows does not delete a program that is running. With its notes, a later run can.
+        copy.note_users(&users)
     }
 
     /// A project's files never name it.
@@ -80,7 +84,8 @@ impl Setup {
     }
 
     fn registers(&self, copy: &OwnCopy) -> bool {
-        !self.remove && copy.is(&self.program)
+        let is_users_own = self.own.transience.is_none() && !copy.was_made();
+        !self.remove && copy.is(&self.program) && !is_users_own
     }
 }
 
@@ -146,23 +151,19 @@ impl OwnCopy {
         })
     }
 
-    fn remove(&self) -> Result<(), Problem> {
+    fn remove(&self) -> io::Result<()> {
         for file in [&self.path, &self.notes()] {
             if let Err(error) = fs::remove_file(file)
                 && error.kind() != io::ErrorKind::NotFound
             {
-                let cause =
-                    format!("no agent needs this any more, but it cannot be deleted: {error}");
-                let help = "close the agents that still run it, and delete it";
-                return Err(Problem::error("program-copy", cause, help).at(file));
+                return Err(error);
             }
         }
         draft::remove_abandoned(self.folder());
         // Each goes only if it is empty.
-        for folder in self.folder().ancestors().take(2) {
-            if folder.ends_with("bin") || folder.ends_with(command::NAME) {
-                let _ = fs::remove_dir(folder);
-            }
+        let _ = fs::remove_dir(self.folder());
+        if let Some(parent) = self.folder().parent().filter(|it| it.ends_with(command::NAME)) {
+            let _ = fs::remove_dir(parent);
         }
         Ok(())
     }
