@@ -78,13 +78,18 @@ fn the_doctor_sees_a_copy_that_is_old_broken_or_gone_and_setup_mends_it() {
     fs::remove_file(sandbox.path(COPY)).unwrap();
     assert_eq!(problems(&sandbox), ["program-missing"; 2]);
 
-    for (script, code) in
-        [("echo skillbook 0.0.1", "program-outdated"), ("false", "program-broken")]
-    {
-        sandbox.write(COPY, format!("#!/bin/sh\n{script}\n"));
-        fs::set_permissions(sandbox.path(COPY), fs::Permissions::from_mode(0o755)).unwrap();
-        assert_eq!(problems(&sandbox), [code]);
-    }
+    set_up();
+    let notes = format!("{COPY}.notes.json");
+    let noted = fs::read_to_string(sandbox.path(&notes)).unwrap();
+    sandbox.write(&notes, noted.replace(env!("CARGO_PKG_VERSION"), "0.0.1"));
+    assert_eq!(problems(&sandbox), ["program-outdated"]);
+
+    let trace = sandbox.path("ran");
+    sandbox.write(COPY, format!("#!/bin/sh\n: > '{}'\n", trace.display()));
+    fs::set_permissions(sandbox.path(COPY), fs::Permissions::from_mode(0o755)).unwrap();
+    assert_eq!(problems(&sandbox), ["program-broken"]);
+    assert!(!trace.exists(), "a diagnosis runs no program");
+
     assert_eq!(set_up()["copy"]["changed"], true);
     assert_eq!(problems(&sandbox), [""; 0]);
 }

@@ -5,14 +5,16 @@ use std::{
     fs::{self, File},
     io,
     path::{Path, PathBuf},
-    process::{Command, Stdio},
 };
 
+use serde::{Deserialize, Serialize};
 use skillbook::Environment;
 use skills_core::Problem;
 
 use super::{Setup, Transience, command};
 use crate::{Host, draft, settings::SettingsFile};
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// What a set-up does to the copy of the program.
 #[derive(Clone, Debug)]
@@ -32,6 +34,23 @@ pub(super) struct OwnCopy {
     path: PathBuf,
 }
 
+/// What is kept beside a copy that `setup` made.
+#[derive(Default, Deserialize, Serialize)]
+struct Notes {
+    /// The folders of the hosts that were set to run it. A variable may give one host several
+    /// folders, of which a run sees only one, so the hosts cannot simply be asked.
+    users: BTreeSet<PathBuf>,
+    /// The copy is never run to learn this: it may be of any program that links this crate.
+    made: Option<Made>,
+}
+
+/// The program that was last copied.
+#[derive(Deserialize, Serialize)]
+struct Made {
+    version: String,
+    size: u64,
+}
+
 impl Setup {
     /// What becomes of the copy of the program once all of `hosts` are set up. This blocks.
     ///
@@ -43,7 +62,7 @@ impl Setup {
             let reason = Some(self.own.transience?);
             return Some(CopyStep { path, reason, is_change: !copy.equals(&self.own.running) });
         }
-        let mut users = copy.users();
+        let mut users = copy.notes().users;
         for folder in hosts.iter().filter_map(|host| host.folder(&self.environment)) {
             users.remove(&folder);
         }
@@ -59,23 +78,26 @@ impl Setup {
         save: impl FnOnce() -> Result<(), Problem>,
     ) -> Result<(), Problem> {
         let Some(copy) = self.own_copy() else { return save() };
-        let mut users = copy.users();
+        let mut notes = copy.notes();
         if self.registers(&copy) {
-            users.insert(folder);
-            copy.note_users(&users)?;
+            // The notes come first, so that a copy is never taken for the user's own.
+            notes.users.insert(folder);
+            copy.keep(&notes)?;
             copy.update(&self.own.running)?;
+            notes.made = size(&copy.path).map(|size| Made { version: VERSION.to_owned(), size });
+            copy.keep(&notes)?;
             return save();
         }
         save()?;
         if !copy.was_made() {
             return Ok(());
         }
-        users.remove(&folder);
-        if users.is_empty() && copy.remove().is_ok() {
+        notes.users.remove(&folder);
+        if notes.users.is_empty() && copy.remove().is_ok() {
             return Ok(());
         }
         // Windows does not delete a program that is running. With its notes, a later run can.
-        copy.note_users(&users)
+        copy.keep(&notes)
     }
 
     /// A project's files never name it.
@@ -104,16 +126,25 @@ impl OwnCopy {
         command::path_text(&self.path).is_ok_and(|own| own == program)
     }
 
-    /// The version that it says it has, if it runs.
-    pub(super) fn version(&self) -> Option<String> {
-        let output =
-            Command::new(&self.path).arg("--version").stdin(Stdio::null()).output().ok()?;
-        let said = String::from_utf8(output.stdout).ok().filter(|_| output.status.success())?;
-        said.split_whitespace().next_back().map(str::to_owned)
+    /// What is wrong with a copy that is there. All hosts share it, so this names none.
+    pub(super) fn problem(&self) -> Option<Problem> {
+        let made = self.notes().made?;
+        let help = "run `skillbook setup` with the version that you want";
+        let problem = if size(&self.path) != Some(made.size) {
+            Problem::error("program-broken", "this copy of the program has been altered", help)
+        } else if made.version != VERSION {
+            let cause = format!(
+                "your agents run a copy of version {}, and this is {VERSION}",
+                made.version
+            );
+            Problem::warning("program-outdated", cause, help)
+        } else {
+            return None;
+        };
+        Some(problem.at(&self.path))
     }
 
     fn equals(&self, program: &Path) -> bool {
-        let size = |path: &Path| fs::metadata(path).ok().map(|it| it.len());
         size(&self.path) == size(program) && fs::read(&self.path).ok() == fs::read(program).ok()
     }
 
@@ -152,7 +183,7 @@ impl OwnCopy {
     }
 
     fn remove(&self) -> io::Result<()> {
-        for file in [&self.path, &self.notes()] {
+        for file in [&self.path, &self.notes_file()] {
             if let Err(error) = fs::remove_file(file)
                 && error.kind() != io::ErrorKind::NotFound
             {
@@ -172,30 +203,31 @@ impl OwnCopy {
         self.path.parent().unwrap_or(&self.path)
     }
 
-    /// The file that lists its users. A variable may give one host several folders, of which a run
-    /// sees only one, so the hosts cannot simply be asked.
-    fn notes(&self) -> PathBuf {
-        self.path.with_extension("hosts.json")
+    fn notes_file(&self) -> PathBuf {
+        self.path.with_extension("notes.json")
     }
 
     /// Whether `setup` put it there. A program that the user did is theirs to delete.
     fn was_made(&self) -> bool {
-        self.notes().exists()
+        self.notes_file().exists()
     }
 
-    /// The folders of the hosts that were set to run it, and are still there.
-    fn users(&self) -> BTreeSet<PathBuf> {
-        let notes = fs::read(self.notes()).unwrap_or_default();
-        let mut folders: BTreeSet<PathBuf> = serde_json::from_slice(&notes).unwrap_or_default();
-        folders.retain(|folder| folder.exists());
-        folders
+    /// Its notes, without the hosts whose folders are gone.
+    fn notes(&self) -> Notes {
+        let bytes = fs::read(self.notes_file()).unwrap_or_default();
+        let mut notes: Notes = serde_json::from_slice(&bytes).unwrap_or_default();
+        notes.users.retain(|folder| folder.exists());
+        notes
     }
 
-    fn note_users(&self, folders: &BTreeSet<PathBuf>) -> Result<(), Problem> {
-        let mut file = SettingsFile::open(&self.notes())?;
-        let text =
-            serde_json::to_string_pretty(folders).map_err(|e| file.invalid(e.to_string()))?;
+    fn keep(&self, notes: &Notes) -> Result<(), Problem> {
+        let mut file = SettingsFile::open(&self.notes_file())?;
+        let text = serde_json::to_string_pretty(notes).map_err(|e| file.invalid(e.to_string()))?;
         file.replace(Some(text + "\n"));
         file.save()
     }
+}
+
+fn size(file: &Path) -> Option<u64> {
+    fs::metadata(file).ok().map(|metadata| metadata.len())
 }

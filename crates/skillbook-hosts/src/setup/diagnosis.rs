@@ -133,7 +133,7 @@ impl Diagnosis {
             self.problems
                 .push(Problem::error("program-missing", cause, self.remedy(file)).at(file));
         } else if let Some(copy) = OwnCopy::new(&self.environment).filter(|copy| copy.is(program)) {
-            self.problems.extend(problem_of(&copy).map(|problem| problem.at(copy.path())));
+            self.problems.extend(copy.problem());
         }
     }
 
@@ -145,21 +145,5 @@ impl Diagnosis {
     fn is_projects(&self, file: &Path) -> bool {
         let home = self.environment.home();
         file.starts_with(&self.project) && !home.is_some_and(|home| home.starts_with(&self.project))
-    }
-}
-
-/// All hosts share the copy, so its problem names none.
-fn problem_of(copy: &OwnCopy) -> Option<Problem> {
-    let own = env!("CARGO_PKG_VERSION");
-    let help = "run `skillbook setup` with the version that you want";
-    match copy.version() {
-        Some(version) if version == own => None,
-        Some(version) => {
-            let cause = format!("your agents run a copy of version {version}, and this is {own}");
-            Some(Problem::warning("program-outdated", cause, help))
-        }
-        None => {
-            Some(Problem::error("program-broken", "this copy of the program does not run", help))
-        }
     }
 }
