@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use skills_core::{Cause, Entry, Recalled, text::tokens};
 
 use crate::{
-    Query, Similarity,
+    Bar, Query, Similarity,
     assessment::{Assessment, is_about_skills},
     evidence::job::DOES_JOB,
     mention::{is_spoken_of, mentioned, refused},
@@ -128,7 +128,9 @@ impl<'a> Choices<'a> {
                 self.redundant.push((entry, known));
                 continue;
             }
-            let is_whole = may_be_whole && is_worth_its_body(entry, chance);
+            let is_whole = may_be_whole
+                && is_worth_its_body(entry, chance)
+                && !stays_a_pointer(assessment, &candidates, position);
             may_be_whole = is_whole || assessment.query().holds(entry);
             self.add(
                 Choice { entry, position: Some(position), chance, cause: Cause::Match, is_whole },
@@ -229,6 +231,19 @@ pub(crate) fn opens_with_call(assessment: &Assessment) -> bool {
 
 fn is_worth_its_body(entry: &Entry, chance: f32) -> bool {
     chance >= BODY_CHANCE && (1.0 - chance) * tokens(entry.body()) as f32 <= WASTE_TOKENS
+}
+
+/// Whether the conversation was pointed to this skill, and holds one that fits the message's words
+/// well, and better. Asking again to "roll back the deploy" must not bring the steps for deploying.
+fn stays_a_pointer(assessment: &Assessment, candidates: &[(usize, f32)], position: usize) -> bool {
+    let query = assessment.query();
+    let entry = assessment.entry(position);
+    if !query.knows(entry) || query.holds(entry) || assessment.words.has_whole_name(position) {
+        return false;
+    }
+    let to_beat = assessment.score(position).max(Bar::LEXICAL.floor);
+    let mut held = candidates.iter().filter(|(other, _)| query.holds(assessment.entry(*other)));
+    held.any(|(other, _)| assessment.score(*other) > to_beat)
 }
 
 /// The offered skills one see-also link away from those that come whole, best first.

@@ -36,6 +36,20 @@ fn a_session_gets_each_version_of_a_skill_once() {
 }
 
 #[test]
+fn a_pointer_stays_one_while_a_held_skill_fits_the_words_better() {
+    let sandbox = Sandbox::new();
+    for (message, expected) in [
+        ("roll back the deploy", None),
+        ("please go on and roll back the deploy now", None),
+        ("now deploy the new version to production", Some("deploy-release")),
+    ] {
+        let turn = |text| sandbox.json(&["--skills", EXAMPLES, "turn", "--session", message, text]);
+        assert_eq!(turn("roll back the deploy")["skills"][1], "deploy-release");
+        assert_eq!(turn(message)["skills"][0].as_str(), expected, "{message}");
+    }
+}
+
+#[test]
 fn turns_that_race_give_a_skill_once_between_them() {
     let sandbox = library();
     let start = |_| {
