@@ -1,17 +1,18 @@
 //! Turns for a host that sends the whole conversation each time, and keeps nothing that was added.
 
 mod conversation;
+mod keeping;
 mod matching;
 
 use serde::Serialize;
-use skills_core::{Problem, Speaker, StoreError, journal::Event};
+use skills_core::{Problem, Speaker, StoreError};
 
+pub(super) use self::keeping::Keeping;
 use self::{
-    conversation::{Conversation, UserMessage},
-    matching::{Due, Matching, Record},
+    conversation::Conversation,
+    matching::{Due, Matching},
 };
-use super::recalling::OpeningCall;
-use crate::{Error, Result, Session, Turn, TurnOptions, error::blocking, memory, state};
+use crate::{Error, Result, Session, TurnOptions, memory, state};
 
 /// What to add to the messages of one request to the model.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -31,7 +32,7 @@ impl Session {
     /// history is not yours to change. Call it before every request to the model, with the text of
     /// each message that the user wrote, and `None` for each of the others.
     ///
-    /// A message gets one turn, however many requests it takes, and then the same context in each.
+    /// A message gets one turn, also from requests that overlap, and then the same context in each.
     /// Once a message that brought skills is trimmed, summarized or edited, they may come again
     /// with the next one. What is known of the speaker goes with the latest message.
     ///
@@ -60,10 +61,11 @@ impl Session {
                     self.or_default(self.kept_context(record, message), &mut prepared).await
                 }
                 Due::Turn => {
-                    let mut turn = self.turn_with(speaker, message.text, &of_turn).await?;
+                    let keeping = Keeping { session: self, message, seen: &log };
+                    let turn = self.run_turn(speaker, message.text, &of_turn, Some(&keeping));
+                    let mut turn = turn.await?;
                     prepared.skills.append(&mut turn.skills);
                     prepared.problems.append(&mut turn.problems);
-                    self.or_default(self.keep_context(&turn, message), &mut prepared).await;
                     turn.context
                 }
                 Due::Nothing => String::new(),
@@ -103,35 +105,5 @@ impl Session {
         } else {
             memory::block_of_facts(&self.book, speaker).await
         }
-    }
-
-    /// A skill that the message calls with arguments is cut out, since those are the user's words.
-    async fn keep_context(&self, turn: &Turn, message: &UserMessage<'_>) -> Result<()> {
-        let around_call = turn.call.as_deref().and_then(|call| turn.context.split_once(call));
-        let (before, after) = around_call.unwrap_or((&turn.context, ""));
-        let mut context = None;
-        if !turn.context.is_empty() {
-            let text = [before, after].concat();
-            context = Some(self.journal().keep_snapshot(&text, self.book.now()).await?);
-        }
-        let kept = Event::Kept {
-            message: message.digest,
-            conversation: message.conversation,
-            context,
-            call_at: around_call.map(|_| before.len()),
-        };
-        self.record(kept).await
-    }
-
-    async fn kept_context(&self, record: Record, message: &UserMessage<'_>) -> Result<String> {
-        let Some(digest) = record.context else { return Ok(String::new()) };
-        let kept = self.journal().snapshot(digest).await?.unwrap_or_default();
-        let Some((before, after)) = record.call_at.and_then(|at| kept.split_at_checked(at)) else {
-            return Ok(kept);
-        };
-        let snapshot = self.book.snapshot().await?;
-        let text = message.text.to_owned();
-        let call = blocking(move || OpeningCall::of(&snapshot, &text).map(|call| call.text()));
-        Ok([before, &call.await?.unwrap_or_default(), after].concat())
     }
 }

@@ -18,6 +18,7 @@ use skills_core::{
 use skills_recall::Explanation;
 
 use super::{
+    prepare::Keeping,
     prompt::roster_of,
     recalling::{History, Recall},
 };
@@ -79,7 +80,18 @@ impl Session {
         message: &str,
         options: &TurnOptions,
     ) -> Result<Turn> {
-        let mut turn = self.recall_skills(speaker, message, options).await?;
+        self.run_turn(speaker, message, options, None).await
+    }
+
+    /// With `keeping`, the context is kept in the same write that records the turn.
+    pub(super) async fn run_turn(
+        &self,
+        speaker: &Speaker,
+        message: &str,
+        options: &TurnOptions,
+        keeping: Option<&Keeping<'_>>,
+    ) -> Result<Turn> {
+        let mut turn = self.recall_skills(speaker, message, options, keeping).await?;
         let state_is_down = turn.problems.iter().any(|problem| problem.code == state::UNAVAILABLE);
         if state_is_down {
             // The rest needs the state, and waiting for it again would only delay the message.
@@ -118,6 +130,7 @@ impl Session {
         speaker: &Speaker,
         message: &str,
         options: &TurnOptions,
+        keeping: Option<&Keeping<'_>>,
     ) -> Result<Turn> {
         if !self.book.config().addons.skills {
             return Ok(Turn::default());
@@ -133,7 +146,7 @@ impl Session {
 
         let mut outage = None;
         if has_state {
-            match self.book.in_time(self.recall_and_record(speaker, &recall)).await {
+            match self.book.in_time(self.recall_and_record(speaker, &recall, keeping)).await {
                 Err(Error::Store(error)) => outage = Some(state::unavailable(&error)),
                 result => return result,
             }
@@ -145,9 +158,19 @@ impl Session {
     }
 
     /// Steps 3 to 5.
-    async fn recall_and_record(&self, speaker: &Speaker, recall: &Arc<Recall>) -> Result<Turn> {
+    async fn recall_and_record(
+        &self,
+        speaker: &Speaker,
+        recall: &Arc<Recall>,
+        keeping: Option<&Keeping<'_>>,
+    ) -> Result<Turn> {
         loop {
             let log = Arc::new(self.log().await?);
+            if let Some(keeping) = keeping
+                && let Some(turn) = keeping.turn_in(&log).await?
+            {
+                return Ok(turn);
+            }
             let news = self.library_news(&log, recall.snapshot.catalog()).await?;
             let previous = feedback::previous_message(self).await?;
 
@@ -155,6 +178,9 @@ impl Session {
             if let Some(news) = news {
                 turn.context.insert_str(0, &news.line);
                 events.push(news.event);
+            }
+            if let Some(keeping) = keeping {
+                events.push(keeping.keep(&turn).await?);
             }
 
             let now = self.book.now();

@@ -43,6 +43,16 @@ async fn a_message_has_one_turn_and_the_same_context_in_every_request() {
 }
 
 #[tokio::test]
+async fn requests_that_overlap_share_one_turn() {
+    let folder = SkillFolder::new();
+    let session = session(&folder).await;
+    let request = || places(&session, &[ROLL_BACK], ROLLBACK_BODY);
+    assert_eq!(tokio::join!(request(), request(), request()), (vec![0], vec![0], vec![0]));
+    assert_eq!(turns(&session).await, 1);
+    assert_eq!(places(&session, &[ROLL_BACK, ANSWER, "thanks"], ROLLBACK_BODY).await, [0]);
+}
+
+#[tokio::test]
 async fn the_same_words_typed_again_are_a_new_message() {
     let folder = SkillFolder::new();
     let session = session(&folder).await;

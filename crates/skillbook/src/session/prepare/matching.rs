@@ -10,7 +10,7 @@ use skills_core::{
     journal::{Event, SessionLog},
 };
 
-use super::conversation::Conversation;
+use super::conversation::{Conversation, UserMessage};
 
 /// An [`Event::Kept`].
 #[derive(Clone, Copy)]
@@ -67,6 +67,13 @@ impl Matching {
         }
         Self { dues, has_lost_skills: !is_repeat && !giving_turns.is_empty() }
     }
+}
+
+/// The records that were made for this message in this very conversation, oldest first.
+pub(super) fn records_of(log: &SessionLog, message: &UserMessage<'_>) -> Vec<Record> {
+    let (mut records, _) = read(log);
+    records.retain(|record| record.conversation == message.conversation);
+    records
 }
 
 /// The log's records, and the numbers of the turns that gave skills since its last compaction.
