@@ -87,6 +87,9 @@ test("a failure is a SkillbookError that names its cause", async (t) => {
   const cases: [() => Promise<unknown>, string, RegExp][] = [
     [() => Skillbook.open({ settings: { recall: { limt: 1 } } }), "unknown-key", /recall\.limit/],
     [() => Skillbook.open({ folder: "a" } as object), "invalid-argument", /unknown field `folder`/],
+    [() => book.session("a", { withhold_memory: true } as object), "invalid-argument", /withholdM/],
+    [() => book.session(undefined as never), "invalid-argument", /session's id .* is undefined/],
+    [() => session.subagent(""), "invalid-argument", /session's id/],
     [() => session.turn(stranger, "hello"), "invalid-argument", /speaker\.role/],
     [() => book.embed(), "semantic-off", /semantic recall is off/],
   ];

@@ -1,5 +1,6 @@
 import { Bridge } from "./bridge.js";
-import { Session } from "./session.js";
+import { SkillbookError } from "./error.js";
+import { checkedId, Session } from "./session.js";
 import type { Example, OpenOptions, SessionOptions, Speaker, Taught } from "./values.js";
 
 /**
@@ -23,8 +24,17 @@ export class Skillbook {
 
   /** The conversation that you call `id`, whether it is new or began in another process. */
   async session(id: string, options: SessionOptions = {}): Promise<Session> {
-    const ofTurns = { withhold_memory: options.withholdMemory ?? false, is_from_model: false };
-    return new Session(this.#bridge, id, options.consent, ofTurns);
+    const { consent, withholdMemory = false, ...others } = options;
+    const [unknown] = Object.keys(others);
+    if (unknown !== undefined) {
+      const message = `unknown option \`${unknown}\`, expected \`consent\` or \`withholdMemory\``;
+      throw new SkillbookError(message, "invalid-argument");
+    }
+    if (typeof withholdMemory !== "boolean") {
+      throw new SkillbookError("`withholdMemory` must be true or false", "invalid-argument");
+    }
+    const ofTurns = { withhold_memory: withholdMemory, is_from_model: false };
+    return new Session(this.#bridge, checkedId(id), consent, ofTurns);
   }
 
   /** Teaches recall, on the word of an owner or admin, which skills these messages need. */

@@ -1,4 +1,6 @@
+import { inspect } from "node:util";
 import type { Bridge } from "./bridge.js";
+import { SkillbookError } from "./error.js";
 import type {
   Consent,
   Decision,
@@ -46,7 +48,7 @@ export class Session {
    */
   async subagent(id: string): Promise<Session> {
     const options = { withhold_memory: true, is_from_model: true };
-    return new Session(this.#bridge, `${this.id}/${id}`, this.#consent, options);
+    return new Session(this.#bridge, `${this.id}/${checkedId(id)}`, this.#consent, options);
   }
 
   /**
@@ -122,4 +124,13 @@ export class Session {
   #ask<T>(request: string, parameters: object): Promise<T> {
     return this.#bridge.ask(request, { session: this.id, ...parameters });
   }
+}
+
+/** A framework's id may be missing, and strangers must not share the session `undefined`. */
+export function checkedId(id: unknown): string {
+  if (typeof id !== "string" || id === "") {
+    const message = `a session's id must be text that is not empty, but is ${inspect(id)}`;
+    throw new SkillbookError(message, "invalid-argument");
+  }
+  return id;
 }

@@ -117,6 +117,8 @@ export interface Reply {
 
 /** A change that needs a person's yes. Its texts are safe to print. */
 export interface Question {
+  /** The number of the proposal that it waits as, for `Session.answer`. */
+  proposal: number;
   /** The agent that asks, unless it is the default one. */
   agent: string | null;
   /** What the change does, such as `create deploy`. */

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from typing import Literal, final
 
 from ._bridge import Bridge
-from ._session import Session
+from ._session import Session, checked_id
 from ._values import Consent, Example, Speaker, Taught
 
 
@@ -22,7 +22,7 @@ class Skillbook:
 
     def __init__(
         self,
-        folders: Iterable[str | os.PathLike[str]] = (),
+        folders: Iterable[str | os.PathLike[str]] | None = None,
         *,
         state: str | os.PathLike[str] | None = None,
         config: str | os.PathLike[str] | Literal[False] | None = None,
@@ -54,7 +54,7 @@ class Skillbook:
             consent: Asks a person about the model's changes. Without it, they wait as proposals.
             withhold_memory: Leave the speaker's memory out, since others can read along.
         """
-        return Session(self._bridge, id, consent, withhold_memory=withhold_memory)
+        return Session(self._bridge, checked_id(id), consent, withhold_memory=withhold_memory)
 
     def teach(self, speaker: Speaker, examples: Iterable[Example]) -> Taught:
         """Teaches recall, on the word of an owner or admin, which skills these messages need."""

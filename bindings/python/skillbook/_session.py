@@ -57,7 +57,7 @@ class Session:
         """
         return Session(
             self._bridge,
-            f"{self._id}/{id}",
+            f"{self._id}/{checked_id(id)}",
             self._consent,
             withhold_memory=True,
             is_from_model=True,
@@ -88,8 +88,8 @@ class Session:
         problems = self._bridge.problems(prepared)
         return Prepared(**prepared, problems=problems)
 
-    def tools(self, speaker: Speaker, format: ToolFormat = "openai") -> list[dict[str, Any]]:
-        """The tools that the speaker may call, as that provider defines them."""
+    def tools(self, speaker: Speaker, format: ToolFormat = "openai") -> list[Any]:
+        """The tools that the speaker may call, each a `dict` as that provider's client takes it."""
         return list(self._ask("tools", speaker=speaker, format=format))
 
     def call(
@@ -139,7 +139,7 @@ class Session:
         """`prepare`, for asyncio."""
         return await asyncio.to_thread(self.prepare, speaker, messages)
 
-    async def atools(self, speaker: Speaker, format: ToolFormat = "openai") -> list[dict[str, Any]]:
+    async def atools(self, speaker: Speaker, format: ToolFormat = "openai") -> list[Any]:
         """`tools`, for asyncio."""
         return await asyncio.to_thread(self.tools, speaker, format)
 
@@ -179,6 +179,13 @@ class Session:
 
     def _ask(self, request: str, /, **arguments: object) -> Any:
         return self._bridge.ask(request, session=self._id, **arguments)
+
+
+def checked_id(id: object) -> str:
+    """A framework's id may be missing, and strangers must not share the session `None`."""
+    if not isinstance(id, str) or not id:
+        raise ArgumentError(f"a session's id must be text that is not empty, but is {id!r}")
+    return id
 
 
 def _reply(reply: dict[str, Any]) -> Reply:

@@ -80,6 +80,8 @@ class Prepared:
 class Question:
     """A change that needs a person's yes. Its texts are safe to print."""
 
+    proposal: int
+    """The number of the proposal that it waits as, for `Session.answer`."""
     agent: str | None
     """The agent that asks, unless it is the default one."""
     summary: str

@@ -34,8 +34,8 @@ class SkillbookMiddleware(AgentMiddleware[Any, Any]):
     """Adds the prompt, each message's skills and the tools to every request to the model.
 
     The agent's own messages are left as they are. Where one agent serves many conversations, give
-    functions that take the run's `Runtime`, and return its session and its speaker. In a subagent
-    of deepagents, each task gets a `Session.subagent`.
+    functions that take the run's `Runtime`, and return its session and its speaker. In an agent that
+    another's tool runs, as in deepagents, each task gets a `Session.subagent`.
     """
 
     def __init__(
@@ -119,13 +119,14 @@ class _Run:
 
 
 def _subagents_task() -> str | None:
-    """An id that is the same in all of one task's steps, if this is a subagent of deepagents."""
+    """An id that is the same in all of one task's steps, if another agent's tool runs this one."""
     run = get_config().get("configurable", {})
-    if run.get("ls_agent_type") != "subagent":
-        return None
-    # The last part is the step's own. Those before it are of the tool call that started the task.
-    task, _, _ = str(run["checkpoint_ns"]).rpartition("|")
-    return task
+    # Each part is `node:id`. The last is the step's own, and those before it started this run.
+    *callers, _ = str(run.get("checkpoint_ns", "")).split("|")
+    is_in_tool = any(caller.startswith("tools:") for caller in callers)
+    if is_in_tool or run.get("ls_agent_type") == "subagent":
+        return "|".join(callers)
+    return None
 
 
 def _content(reply: Reply) -> str:
@@ -160,9 +161,23 @@ def _extended(
     # Where names clash, the agent's own tool is the one that would run.
     taken = {tool.name for tool in request.tools if isinstance(tool, BaseTool)}
     offered = [tool for tool in tools if tool.name not in taken]
+    if request.response_format is not None:
+        offered = list(map(_with_nullable_options, offered))
     return request.override(
         messages=messages, system_message=system, tools=[*request.tools, *offered]
     )
+
+
+def _with_nullable_options(tool: BaseTool) -> BaseTool:
+    """For structured output LangChain makes every argument required. Null then leaves one out."""
+    schema = tool.args_schema
+    if not isinstance(schema, dict):
+        return tool
+    properties = {}
+    for name, kind in schema["properties"].items():
+        is_required = name in schema.get("required", [])
+        properties[name] = kind if is_required else {"anyOf": [kind, {"type": "null"}]}
+    return tool.model_copy(update={"args_schema": schema | {"properties": properties}})
 
 
 def _joined(message: _Message, before: str = "", after: str = "") -> _Message:

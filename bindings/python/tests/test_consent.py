@@ -34,7 +34,7 @@ def test_a_no_goes_back_to_the_model(book, skills, program, no, told):
 @pytest.mark.parametrize("consent", [None, lambda _: None])
 def test_with_no_answer_it_waits_and_can_be_answered_later(book, skills, consent):
     reply = create(book, consent)
-    assert reply.question.summary == "create release"
+    assert (reply.question.summary, reply.question.proposal) == ("create release", reply.proposal)
     assert not book.session("later").answer(MEMBER, reply.proposal, True).ok
     assert not (skills / "release").exists()
     assert book.session("later").answer(OWNER, reply.proposal, True).ok

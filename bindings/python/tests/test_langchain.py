@@ -6,10 +6,12 @@ import pytest
 from deepagents import create_deep_agent
 from langchain.agents import create_agent
 from langchain.agents.middleware import SummarizationMiddleware
+from langchain.agents.structured_output import ProviderStrategy
 from langchain_core.language_models.fake_chat_models import GenericFakeChatModel
 from langchain_core.messages import AIMessage, HumanMessage
 from langchain_core.utils.function_calling import convert_to_openai_tool
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import START, MessagesState, StateGraph
 from samples import INDEX_LINE, MEMBER, MINUTES_BODY, NEW_SKILL, OWNER, ROLL_BACK, ROLLBACK_BODY
 
 from skillbook.langchain import SkillbookMiddleware
@@ -22,7 +24,8 @@ class Model(GenericFakeChatModel):
     tools: dict
 
     def bind_tools(self, tools, **options):
-        functions = [convert_to_openai_tool(tool)["function"] for tool in tools]
+        strict = options.get("strict")
+        functions = [convert_to_openai_tool(tool, strict=strict)["function"] for tool in tools]
         self.tools = {function["name"]: function for function in functions}
         return self
 
@@ -161,3 +164,36 @@ def test_each_task_of_a_subagent_has_a_session_of_its_own(book, program, mode):
     assert clerk.times_sent(MINUTES_BODY) == [1, 1, 1]
     assert model.times_sent(MINUTES_BODY) == [0, 0, 0]
     assert len(program("log", "--session", "chat")["turns"]) == 1
+
+
+def test_an_agent_in_a_tool_is_a_subagent_and_one_in_a_graph_is_not(book, program):
+    book.session("earlier").call(OWNER, "memory_add", {"fact": "Likes tea", "kind": "core"})
+    middleware = SkillbookMiddleware(book.session("chat"), OWNER)
+    clerk = scripted("Done.")
+    worker = create_agent(clerk, middleware=[middleware])
+
+    def delegate(task: str) -> str:
+        """Hands a task on."""
+        return worker.invoke({"messages": [task]})["messages"][-1].text
+
+    model = scripted(calls("delegate", {"task": ROLL_BACK}), "Done.")
+    graph = StateGraph(MessagesState)
+    graph.add_node("boss", create_agent(model, [delegate], middleware=[middleware]))
+    say(graph.add_edge(START, "boss").compile(), "hello")
+
+    assert (model.times_sent("Likes tea"), clerk.times_sent("Likes tea")) == ([1, 1], [0])
+    assert clerk.times_sent(ROLLBACK_BODY) == [1]
+    assert len(program("log", "--session", "chat")["turns"]) == 1
+
+
+def test_with_structured_output_an_optional_argument_can_be_null(book):
+    arguments = {"name": "minutes", "resource": None, "arguments": None, "page": None}
+    model = scripted(calls("load_skill", arguments), "{}")
+    answer = ProviderStrategy({"title": "Answer", "type": "object", "properties": {}})
+    middleware = SkillbookMiddleware(book.session("chat"), OWNER)
+    say(create_agent(model, middleware=[middleware], response_format=answer), "hello")
+
+    properties = model.tools["load_skill"]["parameters"]["properties"]
+    assert properties["name"]["type"] == "string"
+    assert {"type": "null"} in properties["page"]["anyOf"]
+    assert model.times_sent(MINUTES_BODY) == [0, 1]

@@ -162,6 +162,18 @@ def test_a_wrong_argument_is_named(book, speaker, message, cause):
         book.session("chat").turn(speaker, message)
 
 
+@pytest.mark.parametrize("id", [None, "", 1])
+def test_a_session_needs_an_id(book, id):
+    for make in [book.session, book.session("chat").subagent]:
+        with pytest.raises(ArgumentError, match=f"session's id .* is {id!r}"):
+            make(id)
+
+
+def test_an_empty_list_does_not_stand_for_the_default_folders():
+    with pytest.raises(SkillbookError, match="the list of folders is empty"):
+        Skillbook(folders=[])
+
+
 @pytest.mark.parametrize("tail", ["\ud83d", "\0", " \U0001f9a2"])
 def test_any_text_is_a_message(book, tail):
     assert book.session("chat").turn(OWNER, ROLL_BACK + tail).skills == ["rollback"]

@@ -101,6 +101,7 @@ async fn with_question(book: &Skillbook, reply: Reply) -> Value {
     {
         let asked = proposal.question();
         question = json!({
+            "proposal": id,
             "agent": asked.agent,
             "summary": asked.summary,
             "reason": asked.reason,

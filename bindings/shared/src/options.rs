@@ -43,6 +43,10 @@ impl Options {
             config = config.with_settings(&environment, settings.into())?;
         }
 
+        if self.folders.as_ref().is_some_and(Vec::is_empty) {
+            let help = "name a folder, or leave `folders` out to read the default ones";
+            return Err(Problem::error("no-folders", "the list of folders is empty", help));
+        }
         let mut builder = Skillbook::builder().config(config).environment(environment);
         for folder in self.folders.unwrap_or_default() {
             builder = builder.folder(folder);
