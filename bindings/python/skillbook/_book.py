@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import os
 from collections.abc import Iterable, Mapping
 from typing import Literal, final
@@ -73,15 +72,15 @@ class Skillbook:
 
     async def ateach(self, speaker: Speaker, examples: Iterable[Example]) -> Taught:
         """`teach`, for asyncio."""
-        return await asyncio.to_thread(self.teach, speaker, examples)
+        return Taught(**await self._bridge.aask("teach", speaker=speaker, examples=examples))
 
     async def aembed(self) -> int:
         """`embed`, for asyncio."""
-        return await asyncio.to_thread(self.embed)
+        return int(await self._bridge.aask("embed"))
 
     async def aclose(self) -> None:
         """`close`, for asyncio."""
-        await asyncio.to_thread(self.close)
+        await self._bridge.aask("close")
 
     def __enter__(self) -> Skillbook:
         return self

@@ -1,5 +1,7 @@
 """Carries requests to the native module as JSON, and keeps it safe across a fork."""
 
+import asyncio
+import atexit
 import json
 import logging
 import os
@@ -22,12 +24,19 @@ class Bridge:
         self._logged: set[str] = set()
 
     def ask(self, request: str, /, **arguments: object) -> Any:
-        answer = json.loads(_process.runtime().ask(self._book, _encode({request: arguments})))
-        if "result" in answer:
-            return answer["result"]
-        failure = answer["failure"]
-        kind = ArgumentError if failure["code"] == "invalid-argument" else SkillbookError
-        raise kind(failure["message"], failure["code"])
+        return _result(_process.runtime().ask(self._book, _encode({request: arguments})))
+
+    async def aask(self, request: str, /, **arguments: object) -> Any:
+        if _process.is_exiting:
+            return self.ask(request, **arguments)
+        loop = asyncio.get_running_loop()
+        answer: asyncio.Future[str] = loop.create_future()
+
+        def deliver(text: str | None) -> None:
+            loop.call_soon_threadsafe(_settle, answer, text)
+
+        _process.runtime().start(self._book, _encode({request: arguments}), deliver)
+        return _result(await answer)
 
     def problems(self, result: dict[str, Any]) -> list[Problem]:
         """Takes a result's problems out, and logs those that are new."""
@@ -37,6 +46,24 @@ class Bridge:
                 self._logged.add(problem.text)
                 _log.warning("%s", problem.text)
         return problems
+
+
+def _settle(answer: asyncio.Future[str], text: str | None) -> None:
+    if answer.cancelled():
+        return
+    if text is None:
+        answer.set_exception(RuntimeError("Skillbook panicked; see standard error"))
+    else:
+        answer.set_result(text)
+
+
+def _result(text: str) -> Any:
+    answer = json.loads(text)
+    if "result" in answer:
+        return answer["result"]
+    failure = answer["failure"]
+    kind = ArgumentError if failure["code"] == "invalid-argument" else SkillbookError
+    raise kind(failure["message"], failure["code"])
 
 
 def _plain(value: object) -> object:
@@ -66,11 +93,16 @@ class _Process:
 
     def __init__(self) -> None:
         self._runtimes: dict[int, _native.Runtime] = {}
+        self.is_exiting = False
 
     def runtime(self) -> _native.Runtime:
         # By the id, since some servers fork without running Python's hooks.
         id = os.getpid()
         return self._runtimes.get(id) or self._runtimes.setdefault(id, _native.Runtime())
+
+    def before_exit(self) -> None:
+        self.is_exiting = True
+        self.runtime().end_deliveries()
 
     def before_fork(self) -> None:
         self.runtime().pause()
@@ -83,6 +115,7 @@ class _Process:
 
 
 _process = _Process()
+atexit.register(_process.before_exit)
 
 if sys.platform != "win32":
     os.register_at_fork(

@@ -100,7 +100,7 @@ class Session:
         The model's mistakes come back as a reply that is not `ok`. If the consent callback raises,
         so does this, and the change waits as a proposal.
         """
-        reply = self._call(speaker, name, arguments)
+        reply = _reply(self._ask("call", speaker=speaker, name=name, arguments=arguments))
         if self._consent is None or reply.proposal is None or reply.question is None:
             return reply
         decision = self._consent(reply.question)
@@ -124,30 +124,35 @@ class Session:
 
     def rate(self, speaker: Speaker, thumb: Thumb, note: str = "") -> Rated:
         """Records a thumb on the latest answer."""
-        rated = self._ask("rate", speaker=speaker, thumb=thumb, note=note)
-        return Rated([Feedback(**record) for record in rated["feedback"]], rated["context"])
+        return _rated(self._ask("rate", speaker=speaker, thumb=thumb, note=note))
 
     async def aprompt(self, speaker: Speaker | None = None) -> Prompt:
         """`prompt`, for asyncio."""
-        return await asyncio.to_thread(self.prompt, speaker)
+        return Prompt(**await self._aask("prompt", speaker=speaker))
 
     async def aturn(self, speaker: Speaker, message: str) -> Turn:
         """`turn`, for asyncio."""
-        return await asyncio.to_thread(self.turn, speaker, message)
+        turn = await self._aask("turn", speaker=speaker, message=message, options=self._options)
+        problems = self._bridge.problems(turn)
+        return Turn(**turn, problems=problems)
 
     async def aprepare(self, speaker: Speaker, messages: Iterable[str | None]) -> Prepared:
         """`prepare`, for asyncio."""
-        return await asyncio.to_thread(self.prepare, speaker, messages)
+        prepared = await self._aask(
+            "prepare", speaker=speaker, messages=messages, options=self._options
+        )
+        problems = self._bridge.problems(prepared)
+        return Prepared(**prepared, problems=problems)
 
     async def atools(self, speaker: Speaker, format: ToolFormat = "openai") -> list[Any]:
         """`tools`, for asyncio."""
-        return await asyncio.to_thread(self.tools, speaker, format)
+        return list(await self._aask("tools", speaker=speaker, format=format))
 
     async def acall(
         self, speaker: Speaker, name: str, arguments: Mapping[str, object] | str | None = None
     ) -> Reply:
         """`call`, for asyncio. The consent callback may be async. A plain one runs on a thread."""
-        reply = await asyncio.to_thread(self._call, speaker, name, arguments)
+        reply = _reply(await self._aask("call", speaker=speaker, name=name, arguments=arguments))
         if self._consent is None or reply.proposal is None or reply.question is None:
             return reply
         decision = await asyncio.to_thread(self._consent, reply.question)
@@ -157,28 +162,29 @@ class Session:
 
     async def aanswer(self, speaker: Speaker, proposal: int, decision: Decision) -> Reply:
         """`answer`, for asyncio."""
-        return await asyncio.to_thread(self.answer, speaker, proposal, decision)
+        reply = await self._aask("answer", speaker=speaker, proposal=proposal, decision=decision)
+        return _reply(reply)
 
     async def acompacted(self) -> None:
         """`compacted`, for asyncio."""
-        await asyncio.to_thread(self.compacted)
+        await self._aask("compacted")
 
     async def aanswered(self, answer: str) -> None:
         """`answered`, for asyncio."""
-        await asyncio.to_thread(self.answered, answer)
+        await self._aask("answered", answer=answer)
 
     async def arate(self, speaker: Speaker, thumb: Thumb, note: str = "") -> Rated:
         """`rate`, for asyncio."""
-        return await asyncio.to_thread(self.rate, speaker, thumb, note)
+        return _rated(await self._aask("rate", speaker=speaker, thumb=thumb, note=note))
 
     def __repr__(self) -> str:
         return f"Session({self._id!r})"
 
-    def _call(self, speaker: Speaker, name: str, arguments: object) -> Reply:
-        return _reply(self._ask("call", speaker=speaker, name=name, arguments=arguments))
-
     def _ask(self, request: str, /, **arguments: object) -> Any:
         return self._bridge.ask(request, session=self._id, **arguments)
+
+    async def _aask(self, request: str, /, **arguments: object) -> Any:
+        return await self._bridge.aask(request, session=self._id, **arguments)
 
 
 def checked_id(id: object) -> str:
@@ -191,3 +197,7 @@ def checked_id(id: object) -> str:
 def _reply(reply: dict[str, Any]) -> Reply:
     question = reply.pop("question")
     return Reply(**reply, question=Question(**question) if question else None)
+
+
+def _rated(rated: dict[str, Any]) -> Rated:
+    return Rated([Feedback(**record) for record in rated["feedback"]], rated["context"])

@@ -7,7 +7,7 @@
 use std::{
     io, mem,
     sync::{
-        Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak,
+        Arc, Condvar, Mutex, MutexGuard, PoisonError, RwLock, Weak,
         mpsc::{self, RecvTimeoutError},
     },
     time::Duration,
@@ -16,6 +16,7 @@ use std::{
 use pyo3::{exceptions::PyRuntimeError, prelude::*};
 use tokio::{
     runtime::{Builder, Handle},
+    task::block_in_place,
     time::timeout,
 };
 
@@ -34,6 +35,8 @@ pub(crate) struct Runtime(Arc<Shared>);
 struct Shared {
     state: Mutex<State>,
     changed: Condvar,
+    /// Each delivery holds a read lock for as long as it is in Python.
+    is_exiting: RwLock<bool>,
 }
 
 #[derive(Default)]
@@ -72,6 +75,40 @@ impl Runtime {
         })
     }
 
+    /// Leaves the request to the worker, which calls `deliver` with the answer, or after a panic
+    /// with `None`.
+    fn start(
+        &self,
+        py: Python<'_>,
+        held: Py<Book>,
+        request: &[u8],
+        deliver: Py<PyAny>,
+    ) -> PyResult<()> {
+        let request = String::from_utf8_lossy(request).into_owned();
+        let book = Arc::clone(&held.get().0);
+        let (handle, running) = py.detach(|| self.begin(&book))?;
+        handle.spawn(async move {
+            // A fork ends the worker, so it must wait for the delivery too.
+            let Running(shared) = &running;
+            let answer = tokio::spawn(async move { book.ask(&request).await }).await.ok();
+            let finish = move |py: Python<'_>| {
+                // This fails only if the event loop is closed, and then nobody waits.
+                let _ = deliver.call1(py, (answer,));
+                // Dropped any sooner, the book would keep the GIL while it waits for the request.
+                drop(held);
+            };
+            // Other requests go on while this one waits for the GIL.
+            block_in_place(|| shared.unless_exiting(finish));
+        });
+        Ok(())
+    }
+
+    /// Waits for the deliveries that are under way, and allows no more. A thread of ours that is in
+    /// Python while that shuts down would crash the process.
+    fn end_deliveries(&self, py: Python<'_>) {
+        py.detach(|| *self.0.is_exiting.write().unwrap_or_else(PoisonError::into_inner) = true);
+    }
+
     /// Comes to rest, and holds new requests back until [`resume`](Self::resume).
     fn pause(&self, py: Python<'_>) {
         py.detach(|| {
@@ -100,8 +137,8 @@ impl Runtime {
         let mut state = self.0.wait_while(self.0.state(), |state| state.pauses > 0);
         let threads = match &mut state.threads {
             Some(threads) => threads,
-            // A request runs on its caller's thread. The worker is for timers, sockets, long
-            // requests and the tasks that outlive one.
+            // A blocking request runs on its caller's thread. The worker is for timers, sockets,
+            // async and long requests, and the tasks that outlive one.
             none => {
                 none.insert(Builder::new_multi_thread().worker_threads(1).enable_all().build()?)
             }
@@ -119,6 +156,13 @@ impl Runtime {
 }
 
 impl Shared {
+    fn unless_exiting(&self, work: impl FnOnce(Python<'_>)) {
+        let is_exiting = self.is_exiting.read().unwrap_or_else(PoisonError::into_inner);
+        if !*is_exiting {
+            Python::try_attach(work);
+        }
+    }
+
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -1,5 +1,6 @@
 """Threads, signals and forks."""
 
+import asyncio
 import ctypes
 import multiprocessing
 import os
@@ -7,6 +8,7 @@ import select
 import signal
 import socket
 import struct
+import subprocess
 import sys
 import threading
 import traceback
@@ -42,6 +44,54 @@ def test_other_threads_run_during_a_call(server):
     with pytest.raises(SkillbookError, match="said by a thread") as raised:
         session.compacted()
     assert raised.value.code == "state-unavailable"
+
+
+def test_the_loop_runs_during_an_async_call(server):
+    listener, session = server
+
+    async def both():
+        refusal = asyncio.to_thread(refuse, listener, "said by the loop")
+        await asyncio.gather(session.acompacted(), refusal)
+
+    with pytest.raises(SkillbookError, match="said by the loop"):
+        asyncio.run(both())
+
+
+@forking
+def test_cancelled_calls_finish_after_their_loop_and_their_book_are_gone(skills, program):
+    async def abandon():
+        session = Skillbook([skills], state="state").session("chat")
+        calls = [asyncio.create_task(session.arate(OWNER, "up", str(n))) for n in range(8)]
+        await asyncio.sleep(0)
+        for call in calls:
+            call.cancel()
+
+    asyncio.run(abandon())
+    # A fork waits for them.
+    assert in_child(lambda: asyncio.run(Skillbook([skills]).session("child").aprompt())) == 0
+    assert len(program("feedback", "list")["feedback"]) == 8
+
+
+EXITING = """
+import asyncio, atexit, time
+atexit.register(lambda: print(asyncio.run(session.aturn(speaker, "/minutes")).skills))
+import skillbook
+
+class Loop(asyncio.SelectorEventLoop):
+    def call_soon_threadsafe(self, *arguments, **options):
+        super().call_soon_threadsafe(*arguments, **options)
+        time.sleep(0.3)
+        print("delivered")
+
+session = skillbook.Skillbook(["library"], state=":memory:").session("chat")
+speaker = skillbook.Speaker("u1", "owner")
+Loop().run_until_complete(session.aprompt())
+"""
+
+
+def test_an_exit_waits_for_a_thread_that_is_in_python_and_later_calls_still_work(skills):
+    said = subprocess.check_output([sys.executable, "-c", EXITING], text=True, timeout=60)
+    assert said.splitlines() == ["delivered", "['minutes']"]
 
 
 @forking
