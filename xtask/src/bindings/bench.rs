@@ -28,7 +28,7 @@ const MESSAGES: [&str; 10] = [
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Bench {
-    /// The folder of skills. A small one makes turns quick, and so is the harder test
+    /// The folder of skills, in place of the examples
     #[arg(long, value_name = "DIR")]
     from: Option<PathBuf>,
 }
