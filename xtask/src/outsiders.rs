@@ -49,7 +49,19 @@ pub(crate) fn check(shell: &Shell) -> Result<()> {
     )?;
     broken_plugins_fail_by_name(shell, outside.path())?;
 
-    Ok(cmd!(shell, "cargo package --workspace --no-verify --allow-dirty --quiet").run()?)
+    package_crates(shell, &workspace)
+}
+
+/// Packages the crates that are for a registry. The bindings' crates cannot be: they depend on one
+/// that is not.
+fn package_crates(shell: &Shell, workspace: &Metadata) -> Result<()> {
+    let mut command = cmd!(shell, "cargo package --workspace --no-verify --allow-dirty --quiet");
+    for package in workspace.workspace_packages() {
+        if package.publish.as_ref().is_some_and(Vec::is_empty) {
+            command = command.args(["--exclude", package.name.as_str()]);
+        }
+    }
+    Ok(command.run()?)
 }
 
 /// Builds a program whose only dependency is `package`.
