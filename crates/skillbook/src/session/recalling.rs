@@ -105,13 +105,11 @@ impl Recall {
         }
         let injection = self.render(&picks, &history.known);
 
-        let text_of_call = call.as_ref().map(OpeningCall::text);
         let events = self.events(&called, call, &injection, &picks);
         let turn = Turn {
             skills: injection.skills.iter().map(|(entry, _)| entry.name().to_string()).collect(),
             context: injection.text,
             problems: self.snapshot.problems(),
-            call: text_of_call,
             ..Turn::default()
         };
         (turn, events)

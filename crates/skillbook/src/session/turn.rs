@@ -41,9 +41,6 @@ pub struct Turn {
     /// What was repaired or left out on the way, for the host to log.
     #[serde(skip)]
     pub problems: Vec<Problem>,
-    /// The skill that the message calls with arguments, as it stands in the context if it came.
-    #[serde(skip)]
-    pub(super) call: Option<String>,
 }
 
 type PerSkill<T> = dyn Fn(&Entry) -> T + Send + Sync;
@@ -180,7 +177,7 @@ impl Session {
                 events.push(news.event);
             }
             if let Some(keeping) = keeping {
-                events.push(keeping.keep(&turn).await?);
+                events.push(keeping.keep(&turn.context, &recall.snapshot).await?);
             }
 
             let now = self.book.now();

@@ -6,7 +6,7 @@ use super::{
     conversation::UserMessage,
     matching::{self, Record},
 };
-use crate::{Result, Session, Turn, error::blocking, session::recalling::OpeningCall};
+use crate::{Result, Session, Snapshot, Turn, error::blocking, session::recalling::OpeningCall};
 
 /// A message whose turn is due, and is to be kept.
 pub(in crate::session) struct Keeping<'a> {
@@ -30,20 +30,27 @@ impl Keeping<'_> {
     /// Stores the context, and gives the event to record with the turn's own.
     ///
     /// A skill that the message calls with arguments is cut out, since those are the user's words.
-    pub(in crate::session) async fn keep(&self, turn: &Turn) -> Result<Event> {
-        let around_call = turn.call.as_deref().and_then(|call| turn.context.split_once(call));
-        let (before, after) = around_call.unwrap_or((&turn.context, ""));
-        let mut context = None;
-        if !turn.context.is_empty() {
-            let text = [before, after].concat();
+    pub(in crate::session) async fn keep(
+        &self,
+        context: &str,
+        snapshot: &Snapshot,
+    ) -> Result<Event> {
+        let mut kept = None;
+        let mut call_at = None;
+        if !context.is_empty() {
+            let call = called_skill(snapshot.clone(), self.message).await?;
+            let around_call = call.and_then(|call| context.split_once(&call));
+            call_at = around_call.map(|(before, _)| before.len());
+            let (before, after) = around_call.unwrap_or((context, ""));
             let now = self.session.book.now();
-            context = Some(self.session.journal().keep_snapshot(&text, now).await?);
+            kept =
+                Some(self.session.journal().keep_snapshot(&[before, after].concat(), now).await?);
         }
         Ok(Event::Kept {
             message: self.message.digest,
             conversation: self.message.conversation,
-            context,
-            call_at: around_call.map(|_| before.len()),
+            context: kept,
+            call_at,
         })
     }
 }
@@ -59,9 +66,13 @@ impl Session {
         let Some((before, after)) = record.call_at.and_then(|at| kept.split_at_checked(at)) else {
             return Ok(kept);
         };
-        let snapshot = self.book.snapshot().await?;
-        let text = message.text.to_owned();
-        let call = blocking(move || OpeningCall::of(&snapshot, &text).map(|call| call.text()));
-        Ok([before, &call.await?.unwrap_or_default(), after].concat())
+        let call = called_skill(self.book.snapshot().await?, message).await?;
+        Ok([before, &call.unwrap_or_default(), after].concat())
     }
+}
+
+/// The skill that the message calls with arguments, as it stands in a context.
+async fn called_skill(snapshot: Snapshot, message: &UserMessage<'_>) -> Result<Option<String>> {
+    let text = message.text.to_owned();
+    blocking(move || OpeningCall::of(&snapshot, &text).map(|call| call.text())).await
 }
